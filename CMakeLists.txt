@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.18)
+project(
+  dnntrace
+  VERSION 0.1.0
+  DESCRIPTION "Traces cuDNN in unmodified programs"
+  LANGUAGES C ASM)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "dnntrace needs x86-64 Linux: shim/entry.S has no other port")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+option(DNNTRACE_WERROR "Treat compiler warnings as errors" OFF)
+set(DNNTRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra $<$<BOOL:${DNNTRACE_WERROR}>:-Werror>)
+if(DNNTRACE_SANITIZE)
+  add_compile_options(-fsanitize=${DNNTRACE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${DNNTRACE_SANITIZE})
+endif()
+
+include(CTest)
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.64)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
+pkg_check_modules(LTTNG_CTL REQUIRED IMPORTED_TARGET lttng-ctl>=2.13)
+pkg_check_modules(BABELTRACE REQUIRED IMPORTED_TARGET babeltrace2)
+# For the examples and the tests only: the shim and the analyzer need nothing of NVIDIA's.
+find_package(CUDNN)
+
+# The build tree has the layout of an installed one, so `dnntrace` finds the shim in one way.
+set(SHIM_DIR lib/dnntrace)
+set(GENERATED_DIR "${PROJECT_BINARY_DIR}/generated")
+
+add_subdirectory(gen)
+add_subdirectory(include)
+add_subdirectory(shim)
+add_subdirectory(analyzer)
+if(CUDNN_FOUND)
+  add_subdirectory(examples)
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
