@@ -1,0 +1,17 @@
+# Every stage but the command line is a library, so that unit tests and fuzzers can link it.
+file(GLOB stages CONFIGURE_DEPENDS */*.c)
+file(GLOB verbs CONFIGURE_DEPENDS cli/*.c)
+list(REMOVE_ITEM stages ${verbs})
+
+add_library(analyzer STATIC ${stages})
+target_include_directories(analyzer PUBLIC .)
+target_compile_definitions(analyzer PUBLIC DNNTRACE_VERSION="${PROJECT_VERSION}"
+                                           SHIM_DIR="${SHIM_DIR}")
+target_link_libraries(
+  analyzer PUBLIC vocabulary PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::BABELTRACE
+                  PkgConfig::LTTNG_CTL m ${CMAKE_DL_LIBS})
+
+add_executable(dnntrace ${verbs})
+target_link_libraries(dnntrace PRIVATE analyzer)
+set_target_properties(dnntrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+install(TARGETS dnntrace DESTINATION bin)

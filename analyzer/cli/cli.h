@@ -1,0 +1,45 @@
+/* What the verbs of the `dnntrace` command share: their entry points, options and complaints. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <getopt.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EXIT_TROUBLE 2
+
+struct verb {
+    const char *name;
+    const char *summary;               /* one line, for `dnntrace --help` */
+    const char *help;                  /* usage and options, for `dnntrace VERB --help` */
+    int trouble;                       /* its exit status for a mistake or a failure of its own */
+    int (*run)(int argc, char **argv); /* argv[0] is the verb */
+};
+
+/* The verb that is running; null until one is chosen. */
+extern const struct verb *current_verb;
+
+/* "dnntrace: ..." on stderr. cli_error returns the verb's status for trouble. */
+void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+int cli_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* For a mistake on the command line: says so, points to the help, and exits. */
+G_GNUC_NORETURN void cli_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* getopt_long, which also answers -h and --help, and exits on an unknown or incomplete option. */
+int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* Each exits if `text` is not what `option` takes. `words` ends with null; the index is returned.
+ */
+int cli_parse_word(const char *option, const char *text, const char *const *words);
+int64_t cli_parse_integer(const char *option, const char *text, int64_t least, int64_t most);
+double cli_parse_number(const char *option, const char *text, double least, double most);
+
+/* The word that `typed` is most likely a slip for, or null. `words` ends with null. */
+const char *cli_nearest(const char *typed, const char *const *words);
+
+/* `text` as it must be typed into a shell. The caller frees it. */
+char *cli_quote(const char *text);
+
+#endif

@@ -1,0 +1,60 @@
+/* One finished operation or selection, as every reader hands it over. Strings are interned. */
+#ifndef MODEL_CALL_H
+#define MODEL_CALL_H
+
+#include "model/problem.h"
+#include "model/process.h"
+
+/* One line of the ranking that a Find or Get call returned. */
+struct candidate {
+    struct choice choice;
+    const char *failure; /* the status, if it was not success */
+    int64_t time_ns;     /* as Find measured it; VALUE_UNKNOWN from heuristics */
+    int64_t workspace;
+};
+
+/* Why a successful operation has no GPU time. */
+enum untimed {
+    UNTIMED_NO_DEVICE,
+    UNTIMED_CAPTURED,
+    UNTIMED_BACKLOG,
+    UNTIMED_DRIVER_ERROR,
+    UNTIMED_NOT_COLLECTED, /* still running when the process ended, or its event was lost */
+    UNTIMED_COUNT,
+};
+
+struct call {
+    struct problem problem;
+    struct choice choice;
+    enum trace_class class;
+    const char *function;
+    struct process *process;
+    struct platform platform;
+    const char *range; /* the named ranges around it, as "epoch/step"; null outside any */
+    int64_t thread;
+    uint64_t stream;
+    const char *failure; /* the status, if it was not success */
+    bool unfinished;     /* it was not seen to return */
+    bool trial;          /* an autotuner's trial, not the model's own work */
+
+    /* Each may be VALUE_UNKNOWN. */
+    int64_t start_ns; /* since the epoch */
+    int64_t host_ns;
+    int64_t gpu_ns;
+    int64_t workspace;
+
+    enum untimed untimed;
+    GArray *candidates; /* struct candidate, best first, or null; the reader's */
+};
+
+/* Everything unknown, and the problem still to be filled. */
+static inline void call_init(struct call *call)
+{
+    *call = (struct call){.thread = VALUE_UNKNOWN,
+                          .start_ns = VALUE_UNKNOWN,
+                          .host_ns = VALUE_UNKNOWN,
+                          .gpu_ns = VALUE_UNKNOWN,
+                          .workspace = VALUE_UNKNOWN};
+}
+
+#endif

@@ -1,0 +1,83 @@
+#include "model/distribution.h"
+
+#include <glib.h>
+#include <string.h>
+
+#define BITS_KEPT 7 /* 128 bins to a doubling */
+
+static uint32_t bin_index(uint64_t value)
+{
+    if (value < 1U << BITS_KEPT)
+        return (uint32_t)value;
+    int shift = 63 - __builtin_clzll(value) - BITS_KEPT;
+    return ((uint32_t)shift << BITS_KEPT) + (uint32_t)(value >> shift);
+}
+
+static struct bin *find_bin(struct distribution *distribution, uint32_t index)
+{
+    uint32_t low = 0, high = distribution->bin_count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (distribution->bins[middle].index == index)
+            return &distribution->bins[middle];
+        if (distribution->bins[middle].index < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (distribution->bin_count == distribution->capacity) {
+        distribution->capacity = distribution->capacity ? distribution->capacity * 2 : 1;
+        distribution->bins = g_renew(struct bin, distribution->bins, distribution->capacity);
+    }
+    struct bin *bin = &distribution->bins[low];
+    memmove(bin + 1, bin, (distribution->bin_count++ - low) * sizeof *bin);
+    *bin = (struct bin){.index = index};
+    return bin;
+}
+
+void distribution_add_bin(struct distribution *distribution, uint64_t count, uint64_t sum)
+{
+    if (!count)
+        return;
+    struct bin *bin = find_bin(distribution, bin_index(sum / count));
+    bin->count += count;
+    bin->sum += sum;
+    distribution->count += count;
+    distribution->total += sum;
+}
+
+void distribution_add(struct distribution *distribution, uint64_t value)
+{
+    distribution_add_bin(distribution, 1, value);
+}
+
+void distribution_merge(struct distribution *into, const struct distribution *from)
+{
+    for (uint32_t i = 0; i < from->bin_count; i++)
+        distribution_add_bin(into, from->bins[i].count, from->bins[i].sum);
+}
+
+uint64_t distribution_at(const struct distribution *distribution, uint64_t rank)
+{
+    const struct bin *bin = distribution->bins;
+    for (; rank >= bin->count; bin++)
+        rank -= bin->count;
+    return bin->sum / bin->count;
+}
+
+uint64_t distribution_median(const struct distribution *distribution)
+{
+    uint64_t below = distribution_at(distribution, (distribution->count - 1) / 2);
+    return below + (distribution_at(distribution, distribution->count / 2) - below) / 2;
+}
+
+uint64_t distribution_p95(const struct distribution *distribution)
+{
+    return distribution_at(distribution, distribution->count - 1 - distribution->count / 20);
+}
+
+void distribution_clear(struct distribution *distribution)
+{
+    g_free(distribution->bins);
+    *distribution = (struct distribution){0};
+}

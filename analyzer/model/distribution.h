@@ -1,0 +1,40 @@
+/*
+ * A set of durations in bounded memory: a sparse histogram whose bins are under 0.8% wide. Each
+ * bin keeps its sum, so totals are exact, and so are the quantiles of values that share no bin.
+ * Merging gives the same result in any order. All zeros is the empty distribution.
+ */
+#ifndef MODEL_DISTRIBUTION_H
+#define MODEL_DISTRIBUTION_H
+
+#include <stdint.h>
+
+struct bin {
+    uint64_t count;
+    uint64_t sum;
+    uint32_t index;
+};
+
+struct distribution {
+    uint64_t count;
+    uint64_t total;
+    struct bin *bins; /* ascending */
+    uint32_t bin_count, capacity;
+};
+
+void distribution_add(struct distribution *distribution, uint64_t value);
+
+/* Adds `count` values that lie in one bin and add up to `sum`, as a saved report gives them. */
+void distribution_add_bin(struct distribution *distribution, uint64_t count, uint64_t sum);
+
+void distribution_merge(struct distribution *into, const struct distribution *from);
+
+/* The value with `rank` smaller ones before it. The rank must be below the count. */
+uint64_t distribution_at(const struct distribution *distribution, uint64_t rank);
+
+/* Of a distribution that is not empty. */
+uint64_t distribution_median(const struct distribution *distribution);
+uint64_t distribution_p95(const struct distribution *distribution);
+
+void distribution_clear(struct distribution *distribution);
+
+#endif

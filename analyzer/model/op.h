@@ -1,0 +1,51 @@
+/* The sum of all calls of one kind, problem and algorithm. A run owns its ops. */
+#ifndef MODEL_OP_H
+#define MODEL_OP_H
+
+#include "model/call.h"
+#include "model/distribution.h"
+
+/* Durations of successful calls, by one clock. */
+struct timing {
+    struct distribution steady;
+    struct distribution first;  /* each process's first call of the layer, which loads kernels */
+    struct distribution trials; /* an autotuner's */
+};
+
+struct op {
+    struct problem problem; /* first, and the choice second: together they are the key */
+    struct choice choice;
+    struct platform platform; /* of its first call */
+    bool mixed_platforms;     /* later calls ran on another GPU model or cuDNN */
+    uint64_t count;           /* every call, those counted below included */
+    uint64_t failed;
+    uint64_t unfinished;
+    uint64_t trials;
+    uint64_t untimed[UNTIMED_COUNT];
+    int64_t workspace; /* the largest, in bytes, or VALUE_UNKNOWN */
+    struct timing host, gpu;
+};
+
+/* The sum of all calls of one selecting function for one problem. */
+struct selection {
+    struct problem problem;
+    const char *function;
+    uint64_t count;
+    uint64_t failed;
+    struct distribution host; /* failed calls too: a plan that is refused still takes time */
+    GArray *candidates;       /* struct candidate: the latest ranking, or null */
+};
+
+void op_init(struct op *op, const struct problem *problem, const struct choice *choice,
+             const struct platform *platform);
+void op_add(struct op *op, const struct call *call, bool first);
+void op_merge(struct op *into, const struct op *from);
+void op_clear(struct op *op);
+
+uint64_t timing_count(const struct timing *timing);
+uint64_t timing_total(const struct timing *timing);
+
+/* What medians are taken from: the steady calls, or failing those the others. Null if none. */
+const struct distribution *timing_typical(const struct timing *timing);
+
+#endif

@@ -1,0 +1,196 @@
+#include "model/phrase.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+G_GNUC_PRINTF(1, 2) static struct phrase phrase_of(const char *format, ...)
+{
+    struct phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+/* Three significant digits, in the largest unit that leaves one before the point. */
+static struct phrase scaled(double value, double step, const char *const *units)
+{
+    int unit = 0;
+    for (; (value < 0 ? -value : value) >= step - 0.5 && units[unit + 1]; unit++)
+        value /= step;
+    double size = value < 0 ? -value : value;
+    int decimals = unit == 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
+    return phrase_of("%.*f %s", decimals, value, units[unit]);
+}
+
+struct phrase phrase_duration(double ns)
+{
+    return scaled(ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
+}
+
+struct phrase phrase_bytes(int64_t bytes)
+{
+    if (bytes < 0)
+        return phrase_of("-");
+    return scaled((double)bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", NULL});
+}
+
+struct phrase phrase_count(uint64_t count)
+{
+    if (count < 1000)
+        return phrase_of("%" PRIu64, count);
+    return phrase_of("%s,%03" PRIu64, phrase_count(count / 1000).text, count % 1000);
+}
+
+struct phrase phrase_counted(uint64_t count, const char *noun)
+{
+    const char *ending = count == 1 ? "" : g_str_has_suffix(noun, "s") ? "es" : "s";
+    return phrase_of("%s %s%s", phrase_count(count).text, noun, ending);
+}
+
+struct phrase phrase_share(double fraction)
+{
+    return fraction > 0 && fraction < 0.005 ? phrase_of("<1%%")
+                                            : phrase_of("%.0f%%", fraction * 100);
+}
+
+struct phrase phrase_dims(const struct dims *dims)
+{
+    struct phrase phrase = {""};
+    for (int i = 0; i < dims->count; i++)
+        phrase = phrase_of("%s%s%" PRId64, phrase.text, i ? "x" : "", dims->at[i]);
+    return phrase;
+}
+
+struct phrase phrase_gpu(const struct gpu *gpu)
+{
+    if (!gpu)
+        return phrase_of("an unknown GPU");
+    const char *name = gpu->name ? gpu->name : "a GPU";
+    if (gpu->cc < 0 || gpu->sms < 0)
+        return phrase_of("%.150s", name);
+    return phrase_of("%.150s (cc %d.%d, %d SMs)", name, gpu->cc / 10, gpu->cc % 10, gpu->sms);
+}
+
+static const char *or_unknown(const char *word)
+{
+    return word ? word : "?";
+}
+
+static void append_span(GString *out, const char *label, struct span span)
+{
+    g_string_append_printf(out, ", %s %" PRId64, label, span.least);
+    if (span.most != span.least)
+        g_string_append_printf(out, "-%" PRId64, span.most);
+}
+
+static void append_rnn(GString *out, const struct rnn_problem *rnn, const struct rnn_spread *spread)
+{
+    struct rnn_spread own = {0};
+    rnn_spread_add(&own, rnn);
+    spread = spread ? spread : &own;
+
+    g_string_append_printf(out, "%s %s, hidden %" PRId64, or_unknown(rnn->cell),
+                           or_unknown(rnn->dtype), rnn->hidden);
+    /* Building a DYNAMIC plan involves no data, so it has no input size or length. */
+    if (rnn->input > 0)
+        g_string_append_printf(out, ", input %" PRId64, rnn->input);
+    append_span(out, "batch", spread->batch);
+    if (spread->seq.most > 0)
+        append_span(out, "seq", spread->seq);
+    if (spread->variable_lengths)
+        g_string_append(out, " (unequal lengths)");
+    g_string_append_printf(out, ", %s", phrase_counted((uint64_t)rnn->layers, "layer").text);
+    if (rnn->bidirectional)
+        g_string_append(out, ", bidirectional");
+    if (rnn->proj)
+        g_string_append_printf(out, ", proj %" PRId64, rnn->proj);
+    if (rnn->bias && strcmp(rnn->bias, "double") != 0)
+        g_string_append_printf(out, ", bias %s", rnn->bias);
+    if (g_strcmp0(rnn->math_precision, "fp16") == 0)
+        g_string_append(out, ", fp16 math");
+    if (rnn->dropout > 0)
+        g_string_append_printf(out, ", dropout %g", rnn->dropout);
+    if (rnn->clip)
+        g_string_append(out, ", clipped");
+    if (rnn->skip_input)
+        g_string_append(out, ", skip input");
+    if (!rnn->training)
+        g_string_append(out, ", inference");
+}
+
+static void append_dims(GString *out, const char *label, const struct dims *dims)
+{
+    if (dims->count)
+        g_string_append_printf(out, ", %s %s", label, phrase_dims(dims).text);
+}
+
+/* Nothing if every dimension has the usual value, and one number if they all agree. */
+static void append_setting(GString *out, const char *label, const struct dims *dims, int64_t usual)
+{
+    bool uniform = dims->count > 0;
+    for (int i = 1; i < dims->count; i++)
+        uniform &= dims->at[i] == dims->at[0];
+    if (!uniform)
+        append_dims(out, label, dims);
+    else if (dims->at[0] != usual)
+        g_string_append_printf(out, ", %s %" PRId64, label, dims->at[0]);
+}
+
+static void append_conv(GString *out, const struct conv_problem *conv)
+{
+    g_string_append_printf(out, "%s %s", or_unknown(conv->dtype), or_unknown(conv->layout));
+    append_dims(out, "x", &conv->x);
+    append_dims(out, "w", &conv->w);
+    append_setting(out, "pad", &conv->pad, 0);
+    append_dims(out, "pad after", &conv->pad_after);
+    append_setting(out, "stride", &conv->stride, 1);
+    append_setting(out, "dilation", &conv->dilation, 1);
+    if (conv->groups > 1)
+        g_string_append_printf(out, ", %" PRId64 " groups", conv->groups);
+    if (g_strcmp0(conv->compute, "fp16") == 0)
+        g_string_append(out, ", fp16 math");
+    if (conv->flipped)
+        g_string_append(out, ", flipped");
+    if (conv->fused)
+        g_string_append_printf(out, ", with %s", conv->fused);
+}
+
+static void append_layer(GString *out, const struct layer_problem *layer)
+{
+    g_string_append(out, or_unknown(layer->dtype));
+    if (layer->layout)
+        g_string_append_printf(out, " %s", layer->layout);
+    append_dims(out, "x", &layer->x);
+    append_dims(out, layer->stride.count ? "window" : "w", &layer->w);
+    append_dims(out, "y", &layer->y);
+    append_setting(out, "pad", &layer->pad, 0);
+    append_setting(out, "stride", &layer->stride, 1);
+    if (layer->mode)
+        g_string_append_printf(out, ", %s", layer->mode);
+}
+
+char *phrase_problem(const struct problem *problem, const struct rnn_spread *spread)
+{
+    GString *out = g_string_new(NULL);
+    if (problem->family == PROBLEM_RNN)
+        append_rnn(out, &problem->rnn, spread);
+    else if (problem->family == PROBLEM_CONV)
+        append_conv(out, &problem->conv);
+    else if (problem->family == PROBLEM_LAYER)
+        append_layer(out, &problem->layer);
+    else
+        g_string_append(out, "unknown shape");
+    return g_string_free(out, FALSE);
+}
+
+char *phrase_choice(const struct choice *choice)
+{
+    GString *out = g_string_new(choice->algo ? choice->algo : "-");
+    if (choice->knobs && *choice->knobs)
+        g_string_append_printf(out, " (%s)", choice->knobs);
+    if (choice->math_type && strcmp(choice->math_type, "DEFAULT_MATH") != 0)
+        g_string_append_printf(out, ", %s", choice->math_type);
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,30 @@
+/*
+ * The model's things in short phrases, for sentences and tables alike. Phrases that come as a
+ * `struct phrase` need no freeing: use `.text` within the expression. The caller frees the others.
+ */
+#ifndef MODEL_PHRASE_H
+#define MODEL_PHRASE_H
+
+#include "model/group.h"
+
+struct phrase {
+    char text[200];
+};
+
+struct phrase phrase_duration(double ns);           /* 1.25 ms */
+struct phrase phrase_bytes(int64_t bytes);          /* 12.0 MiB; "-" if unknown */
+struct phrase phrase_count(uint64_t count);         /* 1,604 */
+struct phrase phrase_share(double fraction);        /* 42%, <1% */
+struct phrase phrase_dims(const struct dims *dims); /* 8x3x224x224 */
+struct phrase phrase_gpu(const struct gpu *gpu);    /* NVIDIA A10 (cc 8.6, 72 SMs) */
+
+/* "1 call", "1,604 calls": for nouns whose plural takes an s, or es after one. */
+struct phrase phrase_counted(uint64_t count, const char *noun);
+
+/* The shape, without the kind. For an RNN, a `spread` takes the place of its batch and lengths. */
+char *phrase_problem(const struct problem *problem, const struct rnn_spread *spread);
+
+/* The algorithm with its knobs and any math type other than the default; "-" if there is none. */
+char *phrase_choice(const struct choice *choice);
+
+#endif

@@ -1,0 +1,146 @@
+#include "model/problem.h"
+
+#include <glib.h>
+#include <string.h>
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a member's path cannot be bracketed */
+#define FIELD(family, name, type) #name, FIELD_##type, offsetof(struct problem, family.name)
+
+static const struct problem_field rnn_fields[] = {
+    {FIELD(rnn, cell, TEXT)},
+    {FIELD(rnn, dtype, TEXT)},
+    {FIELD(rnn, hidden, INTEGER)},
+    {FIELD(rnn, input, INTEGER)},
+    {FIELD(rnn, batch, INTEGER)},
+    {FIELD(rnn, seq, INTEGER)},
+    {FIELD(rnn, layers, INTEGER)},
+    {FIELD(rnn, bidirectional, FLAG)},
+    {FIELD(rnn, variable_lengths, FLAG)},
+    {FIELD(rnn, proj, INTEGER)},
+    {FIELD(rnn, training, FLAG)},
+    {FIELD(rnn, math_precision, TEXT)},
+    {FIELD(rnn, bias, TEXT)},
+    {FIELD(rnn, dropout, REAL)},
+    {FIELD(rnn, clip, FLAG)},
+    {FIELD(rnn, skip_input, FLAG)},
+    {0},
+};
+
+static const struct problem_field conv_fields[] = {
+    {FIELD(conv, dtype, TEXT)},
+    {FIELD(conv, x, DIMS)},
+    {FIELD(conv, w, DIMS)},
+    {FIELD(conv, pad, DIMS)},
+    {FIELD(conv, stride, DIMS)},
+    {FIELD(conv, dilation, DIMS)},
+    {FIELD(conv, groups, INTEGER)},
+    {FIELD(conv, layout, TEXT)},
+    {FIELD(conv, compute, TEXT)},
+    {FIELD(conv, pad_after, DIMS)},
+    {FIELD(conv, flipped, FLAG)},
+    {FIELD(conv, fused, TEXT)},
+    {0},
+};
+
+static const struct problem_field layer_fields[] = {
+    {FIELD(layer, dtype, TEXT)},  {FIELD(layer, mode, TEXT)},   {FIELD(layer, x, DIMS)},
+    {FIELD(layer, w, DIMS)},      {FIELD(layer, y, DIMS)},      {FIELD(layer, pad, DIMS)},
+    {FIELD(layer, stride, DIMS)}, {FIELD(layer, layout, TEXT)}, {0},
+};
+
+const struct problem_field *problem_fields(enum problem_family family)
+{
+    static const struct problem_field none[] = {{0}};
+    static const struct problem_field *const fields[] = {[PROBLEM_UNKNOWN] = none,
+                                                         [PROBLEM_RNN] = rnn_fields,
+                                                         [PROBLEM_CONV] = conv_fields,
+                                                         [PROBLEM_LAYER] = layer_fields};
+    return fields[family];
+}
+
+void problem_init(struct problem *problem, const char *kind, enum problem_family family)
+{
+    memset(problem, 0, sizeof *problem);
+    problem->kind = g_intern_string(kind);
+    problem->family = family;
+}
+
+enum problem_family problem_family_of_kind(const char *kind)
+{
+    return g_str_has_prefix(kind, "rnn_")    ? PROBLEM_RNN
+           : g_str_has_prefix(kind, "conv_") ? PROBLEM_CONV
+                                             : PROBLEM_LAYER;
+}
+
+/* The bytes that can be other than zero; hashing is on the path of every event. */
+static size_t used_size(const struct problem *problem)
+{
+    return problem->family == PROBLEM_RNN ? offsetof(struct problem, rnn) + sizeof problem->rnn
+                                          : sizeof *problem;
+}
+
+unsigned problem_hash(const void *problem)
+{
+    uint64_t hash = 0, word;
+    for (size_t at = 0, size = used_size(problem); at < size; at += sizeof word) {
+        memcpy(&word, (const char *)problem + at, sizeof word);
+        if (word)
+            hash = ((hash ^ hash >> 29) + word + at) * 0x9e3779b97f4a7c15;
+    }
+    return (unsigned)(hash >> 32);
+}
+
+int problem_equal(const void *left, const void *right)
+{
+    return memcmp(left, right, used_size(left)) == 0;
+}
+
+#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+
+static int compare_dims(const struct dims *left, const struct dims *right)
+{
+    for (int i = 0; i < left->count && i < right->count; i++) {
+        if (left->at[i] != right->at[i])
+            return ORDER(left->at[i], right->at[i]);
+    }
+    return ORDER(left->count, right->count);
+}
+
+int problem_compare_field(const struct problem *left, const struct problem *right,
+                          const struct problem_field *field)
+{
+    const void *a = (const char *)left + field->offset, *b = (const char *)right + field->offset;
+    switch (field->type) {
+    case FIELD_TEXT:
+        return g_strcmp0(*(const char *const *)a, *(const char *const *)b);
+    case FIELD_INTEGER:
+        return ORDER(*(const int64_t *)a, *(const int64_t *)b);
+    case FIELD_REAL:
+        return ORDER(*(const double *)a, *(const double *)b);
+    case FIELD_FLAG:
+        return ORDER(*(const bool *)a, *(const bool *)b);
+    case FIELD_DIMS:
+        return compare_dims(a, b);
+    }
+    return 0;
+}
+
+int problem_compare(const struct problem *left, const struct problem *right)
+{
+    int order = strcmp(left->kind, right->kind);
+    if (!order)
+        order = ORDER(left->family, right->family);
+    for (const struct problem_field *field = problem_fields(left->family); !order && field->name;
+         field++)
+        order = problem_compare_field(left, right, field);
+    return order;
+}
+
+void problem_layer(struct problem *layer, const struct problem *problem)
+{
+    memcpy(layer, problem, sizeof *layer);
+    if (layer->family == PROBLEM_RNN) {
+        layer->rnn.batch = layer->rnn.seq = 0;
+        layer->rnn.variable_lengths = false;
+    }
+}

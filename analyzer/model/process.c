@@ -1,0 +1,80 @@
+#include "model/process.h"
+
+#include <string.h>
+
+#include "common/trace.h"
+
+const struct gpu *gpu_intern(const char *name, int cc, int sms)
+{
+    static GSList *known;
+    static GMutex lock;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    (void)locker;
+
+    struct gpu wanted = {g_intern_string(name), cc, sms};
+    for (GSList *link = known; link; link = link->next) {
+        const struct gpu *gpu = link->data;
+        if (gpu->name == wanted.name && gpu->cc == cc && gpu->sms == sms)
+            return gpu;
+    }
+    struct gpu *gpu = g_new(struct gpu, 1);
+    *gpu = wanted;
+    known = g_slist_prepend(known, gpu);
+    return gpu;
+}
+
+struct process *process_new(void)
+{
+    struct process *process = g_new(struct process, 1);
+    *process = (struct process){
+        .pid = VALUE_UNKNOWN,
+        .rank = VALUE_UNKNOWN,
+        .driver_version = VALUE_UNKNOWN,
+        .lifetime_ns = VALUE_UNKNOWN,
+        .libraries = g_ptr_array_new(),
+        .gpus = g_ptr_array_new(),
+    };
+    return process;
+}
+
+void process_free(struct process *process)
+{
+    g_ptr_array_unref(process->libraries);
+    g_ptr_array_unref(process->gpus);
+    g_free(process);
+}
+
+static void add_once(GPtrArray *set, const void *member)
+{
+    if (!g_ptr_array_find(set, member, NULL))
+        g_ptr_array_add(set, (void *)member);
+}
+
+void process_add_library(struct process *process, const char *path)
+{
+    add_once(process->libraries, g_intern_string(path));
+}
+
+void process_add_gpu(struct process *process, const struct gpu *gpu)
+{
+    add_once(process->gpus, gpu);
+}
+
+void process_add_caller(struct process *process, const char *path)
+{
+    static const char *const marks[][2] = {
+        {"/libtorch", "pytorch"},
+        {"/libcaffe2_gpu", "pytorch"},
+        {"/libtensorflow", "tensorflow"},
+        {"/_pywrap_tensorflow", "tensorflow"},
+        {"/jax_plugins/", "jax"},
+        {"/jaxlib/", "jax"},
+        {"/libonnxruntime", "onnxruntime"},
+        {"/libmxnet", "mxnet"},
+        {"/cupy", "cupy"},
+    };
+    for (size_t i = 0; !process->framework && i < G_N_ELEMENTS(marks); i++) {
+        if (strstr(path, marks[i][0]))
+            process->framework = g_intern_static_string(marks[i][1]);
+    }
+}

@@ -1,0 +1,51 @@
+/*
+ * Where calls were made: the process, its libraries and its GPUs. Strings are interned, and what
+ * is not known is null, or VALUE_UNKNOWN for a number.
+ */
+#ifndef MODEL_PROCESS_H
+#define MODEL_PROCESS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A model of GPU. These are interned too: equal models have one address, and are never freed. */
+struct gpu {
+    const char *name;
+    int cc; /* compute capability, as 86 for 8.6 */
+    int sms;
+};
+
+/* What a call ran on. */
+struct platform {
+    const struct gpu *gpu;
+    uint32_t cudnn_version; /* as cudnnGetVersion() gives it; 0 if unknown */
+    const char *framework;  /* pytorch, tensorflow, jax, onnxruntime, mxnet, cupy; else null */
+};
+
+struct process {
+    const char *host;
+    const char *program;
+    int64_t pid;
+    int64_t rank;
+    int64_t driver_version; /* as 12040 for CUDA 12.4 */
+    int64_t lifetime_ns;    /* from its start to the last that was heard of it */
+    uint32_t cudnn_version; /* of the first cuDNN that it called; 0 if unknown */
+    const char *framework;
+    GPtrArray *libraries; /* the path of every cuDNN library that it had loaded */
+    GPtrArray *gpus;      /* const struct gpu *, each model once */
+    bool cut_short;       /* it was killed, or outlived the recording: its counts may be low */
+};
+
+const struct gpu *gpu_intern(const char *name, int cc, int sms);
+
+struct process *process_new(void);
+void process_free(struct process *process);
+
+void process_add_library(struct process *process, const char *path);
+void process_add_gpu(struct process *process, const struct gpu *gpu);
+
+/* Takes note of a library that calls cuDNN, whose name may give the framework away. */
+void process_add_caller(struct process *process, const char *path);
+
+#endif

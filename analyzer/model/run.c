@@ -1,0 +1,254 @@
+#include "model/run.h"
+
+#include <string.h>
+
+/* Every table's key is a problem followed by up to four pointers, all compared as addresses. */
+struct key {
+    const struct problem *problem;
+    const void *parts[4];
+};
+
+struct run_index {
+    GHashTable *ops, *selections, *functions, *failures;
+    GHashTable *layers; /* the set of RNN layers and other problems, each held once */
+    GHashTable *warm;   /* process, layer and choice that have had their first call */
+    GHashTable *names;  /* the ranges and warnings that are listed already */
+};
+
+static guint key_hash(const void *pointer)
+{
+    const struct key *key = pointer;
+    guint hash = key->problem ? problem_hash(key->problem) : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(key->parts); i++)
+        hash = hash * 31 + g_direct_hash(key->parts[i]);
+    return hash;
+}
+
+static gboolean key_equal(const void *left, const void *right)
+{
+    const struct key *a = left, *b = right;
+    return memcmp(a->parts, b->parts, sizeof a->parts) == 0 &&
+           (a->problem == b->problem || problem_equal(a->problem, b->problem));
+}
+
+static GHashTable *table_new(void)
+{
+    return g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
+}
+
+/* `problem` is the copy that lives as long as the table. */
+static void table_add(GHashTable *table, const struct key *key, const struct problem *problem,
+                      void *row)
+{
+    struct key *kept = g_new(struct key, 1);
+    *kept = *key;
+    kept->problem = problem;
+    g_hash_table_insert(table, kept, row);
+}
+
+static void free_op(void *op)
+{
+    op_clear(op);
+    g_free(op);
+}
+
+static void free_selection(void *pointer)
+{
+    struct selection *selection = pointer;
+    distribution_clear(&selection->host);
+    if (selection->candidates)
+        g_array_unref(selection->candidates);
+    g_free(selection);
+}
+
+struct run *run_new(void)
+{
+    struct run *run = g_new(struct run, 1);
+    *run = (struct run){
+        .processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free),
+        .ops = g_ptr_array_new_with_free_func(free_op),
+        .selections = g_ptr_array_new_with_free_func(free_selection),
+        .functions = g_ptr_array_new_with_free_func(g_free),
+        .failures = g_ptr_array_new_with_free_func(g_free),
+        .ranges = g_ptr_array_new(),
+        .warnings = g_ptr_array_new(),
+        .index = g_new(struct run_index, 1),
+    };
+    *run->index = (struct run_index){
+        .ops = table_new(),
+        .selections = table_new(),
+        .functions = g_hash_table_new(NULL, NULL),
+        .failures = table_new(),
+        .layers = g_hash_table_new_full(problem_hash, problem_equal, g_free, NULL),
+        .warm = table_new(),
+        .names = g_hash_table_new(NULL, NULL),
+    };
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    struct run_index *index = run->index;
+    GHashTable *tables[] = {index->ops,    index->selections, index->functions, index->failures,
+                            index->layers, index->warm,       index->names};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    GPtrArray *lists[] = {run->processes, run->ops,    run->selections, run->functions,
+                          run->failures,  run->ranges, run->warnings};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    g_free(index);
+    g_free(run);
+}
+
+struct process *run_add_process(struct run *run)
+{
+    struct process *process = process_new();
+    g_ptr_array_add(run->processes, process);
+    return process;
+}
+
+struct op *run_op(struct run *run, const struct problem *problem, const struct choice *choice,
+                  const struct platform *platform)
+{
+    struct key key = {problem, {choice->algo, choice->knobs, choice->math_type}};
+    struct op *op = g_hash_table_lookup(run->index->ops, &key);
+    if (!op) {
+        op = g_new(struct op, 1);
+        op_init(op, problem, choice, platform);
+        table_add(run->index->ops, &key, &op->problem, op);
+        g_ptr_array_add(run->ops, op);
+    }
+    return op;
+}
+
+struct selection *run_selection(struct run *run, const struct problem *problem,
+                                const char *function)
+{
+    struct key key = {problem, {function}};
+    struct selection *selection = g_hash_table_lookup(run->index->selections, &key);
+    if (!selection) {
+        selection = g_new0(struct selection, 1);
+        memcpy(&selection->problem, problem, sizeof *problem);
+        selection->function = function;
+        table_add(run->index->selections, &key, &selection->problem, selection);
+        g_ptr_array_add(run->selections, selection);
+    }
+    return selection;
+}
+
+struct function_count *run_function(struct run *run, const char *function)
+{
+    struct function_count *row = g_hash_table_lookup(run->index->functions, function);
+    if (!row) {
+        row = g_new0(struct function_count, 1);
+        row->function = function;
+        g_hash_table_insert(run->index->functions, (void *)function, row);
+        g_ptr_array_add(run->functions, row);
+    }
+    return row;
+}
+
+struct failure_count *run_failure(struct run *run, const char *function, const char *status)
+{
+    struct key key = {NULL, {function, status}};
+    struct failure_count *row = g_hash_table_lookup(run->index->failures, &key);
+    if (!row) {
+        row = g_new(struct failure_count, 1);
+        *row = (struct failure_count){function, status, 0};
+        table_add(run->index->failures, &key, NULL, row);
+        g_ptr_array_add(run->failures, row);
+    }
+    return row;
+}
+
+/* A new sequence length does not make an RNN layer cold again; a new convolution shape is new. */
+static bool is_first_call(struct run *run, const struct op *op, const struct process *process)
+{
+    const struct problem *layer = &op->problem;
+    if (layer->family == PROBLEM_RNN) {
+        struct problem wanted;
+        problem_layer(&wanted, layer);
+        layer = g_hash_table_lookup(run->index->layers, &wanted);
+        if (!layer) {
+            layer = memcpy(g_malloc(sizeof wanted), &wanted, sizeof wanted);
+            g_hash_table_add(run->index->layers, (void *)layer);
+        }
+    }
+    struct key key = {NULL, {process, layer, op->choice.algo, op->choice.math_type}};
+    if (g_hash_table_contains(run->index->warm, &key))
+        return false;
+    table_add(run->index->warm, &key, NULL, NULL);
+    return true;
+}
+
+static void add_selection(struct run *run, const struct call *call)
+{
+    struct selection *selection = run_selection(run, &call->problem, call->function);
+    selection->count++;
+    selection->failed += call->failure != NULL;
+    if (call->host_ns >= 0)
+        distribution_add(&selection->host, (uint64_t)call->host_ns);
+    if (call->candidates) {
+        if (selection->candidates)
+            g_array_unref(selection->candidates);
+        selection->candidates = g_array_copy(call->candidates);
+    }
+}
+
+void run_add_call(struct run *run, const struct call *call)
+{
+    run_function(run, call->function)->seen++;
+    if (call->failure)
+        run_failure(run, call->function, call->failure)->count++;
+    if (call->class == CLASS_SELECTION) {
+        add_selection(run, call);
+        return;
+    }
+    struct op *op = run_op(run, &call->problem, &call->choice, &call->platform);
+    bool ran = !call->failure && !call->unfinished && !call->trial;
+    op_add(op, call, ran && is_first_call(run, op, call->process));
+}
+
+static void list_once(struct run *run, GPtrArray *list, const char *interned)
+{
+    if (g_hash_table_add(run->index->names, (void *)interned))
+        g_ptr_array_add(list, (void *)interned);
+}
+
+void run_add_range(struct run *run, const char *range)
+{
+    list_once(run, run->ranges, range);
+}
+
+void run_warn(struct run *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    list_once(run, run->warnings, g_intern_string(text));
+}
+
+const struct timing *run_timing(const struct run *run, const struct op *op)
+{
+    return run->clock == RUN_CLOCK_GPU ? &op->gpu : &op->host;
+}
+
+uint64_t run_total_ns(const struct run *run)
+{
+    uint64_t total = 0;
+    for (guint i = 0; i < run->ops->len; i++)
+        total += timing_total(run_timing(run, run->ops->pdata[i]));
+    return total;
+}
+
+uint64_t run_call_count(const struct run *run)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < run->functions->len; i++)
+        count += ((const struct function_count *)run->functions->pdata[i])->count;
+    return count;
+}

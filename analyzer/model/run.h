@@ -1,0 +1,74 @@
+/*
+ * Everything known of a traced run, summed as it is read, so that memory follows the number of
+ * shapes and not of calls. Readers fill a run and call run_finish(); after that it is only read.
+ */
+#ifndef MODEL_RUN_H
+#define MODEL_RUN_H
+
+#include "model/op.h"
+
+struct function_count {
+    const char *function;
+    uint64_t count;
+    uint64_t failed;
+    uint64_t seen; /* operations and selections with an event each: a floor under `count` */
+};
+
+struct failure_count {
+    const char *function;
+    const char *status;
+    uint64_t count;
+};
+
+/* Which of a run's times it is ranked by. They are never added to each other. */
+enum run_clock {
+    RUN_CLOCK_NONE,
+    RUN_CLOCK_HOST,
+    RUN_CLOCK_GPU,
+};
+
+struct run {
+    GPtrArray *processes;  /* struct process */
+    GPtrArray *ops;        /* struct op, the costliest first */
+    GPtrArray *selections; /* struct selection, the costliest first */
+    GPtrArray *functions;  /* struct function_count, the most called first */
+    GPtrArray *failures;   /* struct failure_count, the commonest first */
+    GPtrArray *ranges;     /* interned names of the ranges seen, those filtered out included */
+    GPtrArray *warnings;   /* interned sentences on what was wrong with the input */
+    uint64_t lost_events;
+    enum run_clock clock; /* GPU if any operation has a GPU time */
+    struct run_index *index;
+};
+
+struct run *run_new(void);
+void run_free(struct run *run);
+
+/* A new process, which the run owns. */
+struct process *run_add_process(struct run *run);
+
+/* Counts an operation or selection, and its failure if it failed. */
+void run_add_call(struct run *run, const struct call *call);
+
+/* The row for that key, added if it is new. Strings are interned. */
+struct op *run_op(struct run *run, const struct problem *problem, const struct choice *choice,
+                  const struct platform *platform);
+struct selection *run_selection(struct run *run, const struct problem *problem,
+                                const char *function);
+struct function_count *run_function(struct run *run, const char *function);
+struct failure_count *run_failure(struct run *run, const char *function, const char *status);
+
+void run_add_range(struct run *run, const char *range);
+
+/* Adds a sentence to the warnings, unless it is there. */
+void run_warn(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sorts the rows and settles the clock. */
+void run_finish(struct run *run);
+
+/* The op's times by the run's clock, and their sum over all ops. */
+const struct timing *run_timing(const struct run *run, const struct op *op);
+uint64_t run_total_ns(const struct run *run);
+
+uint64_t run_call_count(const struct run *run);
+
+#endif

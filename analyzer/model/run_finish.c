@@ -1,0 +1,86 @@
+/* Puts a run that has been read into its final order, which no order of reading changes. */
+#include "model/run.h"
+
+#include <string.h>
+
+static int larger_first(uint64_t left, uint64_t right)
+{
+    return (left < right) - (left > right);
+}
+
+static int compare_ops(const void *left, const void *right, void *run)
+{
+    const struct op *a = *(struct op *const *)left, *b = *(struct op *const *)right;
+    int order = larger_first(timing_total(run_timing(run, a)), timing_total(run_timing(run, b)));
+    order = order ? order : larger_first(a->count, b->count);
+    order = order ? order : problem_compare(&a->problem, &b->problem);
+    order = order ? order : g_strcmp0(a->choice.algo, b->choice.algo);
+    order = order ? order : g_strcmp0(a->choice.knobs, b->choice.knobs);
+    return order ? order : g_strcmp0(a->choice.math_type, b->choice.math_type);
+}
+
+static int compare_selections(const void *left, const void *right)
+{
+    const struct selection *a = *(struct selection *const *)left;
+    const struct selection *b = *(struct selection *const *)right;
+    int order = larger_first(a->host.total, b->host.total);
+    order = order ? order : problem_compare(&a->problem, &b->problem);
+    return order ? order : strcmp(a->function, b->function);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+    const struct function_count *a = *(struct function_count *const *)left;
+    const struct function_count *b = *(struct function_count *const *)right;
+    int order = larger_first(a->count, b->count);
+    return order ? order : strcmp(a->function, b->function);
+}
+
+static int compare_failures(const void *left, const void *right)
+{
+    const struct failure_count *a = *(struct failure_count *const *)left;
+    const struct failure_count *b = *(struct failure_count *const *)right;
+    int order = larger_first(a->count, b->count);
+    order = order ? order : strcmp(a->function, b->function);
+    return order ? order : strcmp(a->status, b->status);
+}
+
+static enum run_clock best_clock(const struct run *run)
+{
+    enum run_clock clock = RUN_CLOCK_NONE;
+    for (guint i = 0; i < run->ops->len; i++) {
+        const struct op *op = run->ops->pdata[i];
+        if (timing_count(&op->gpu))
+            return RUN_CLOCK_GPU;
+        if (timing_count(&op->host))
+            clock = RUN_CLOCK_HOST;
+    }
+    return clock;
+}
+
+/* Counts are sent now and then, so those of a killed process can lag behind its events. */
+static void settle_counts(struct run *run)
+{
+    for (guint i = 0; i < run->failures->len; i++) {
+        const struct failure_count *failure = run->failures->pdata[i];
+        run_function(run, failure->function)->failed = 0;
+    }
+    for (guint i = 0; i < run->failures->len; i++) {
+        const struct failure_count *failure = run->failures->pdata[i];
+        run_function(run, failure->function)->failed += failure->count;
+    }
+    for (guint i = 0; i < run->functions->len; i++) {
+        struct function_count *row = run->functions->pdata[i];
+        row->count = MAX(row->count, MAX(row->seen, row->failed));
+    }
+}
+
+void run_finish(struct run *run)
+{
+    settle_counts(run);
+    run->clock = best_clock(run);
+    g_ptr_array_sort_with_data(run->ops, compare_ops, run);
+    g_ptr_array_sort(run->selections, compare_selections);
+    g_ptr_array_sort(run->functions, compare_functions);
+    g_ptr_array_sort(run->failures, compare_failures);
+}

@@ -1,0 +1,118 @@
+#include "model/words.h"
+
+#include <glib.h>
+#include <inttypes.h>
+
+#include "common/names.h"
+#include "common/trace.h"
+
+#define MAX_VALUE 64
+
+static const struct dnn_enumerator layout_names[] = {
+    {"NCHW", LAYOUT_NCHW, 0},
+    {"NHWC", LAYOUT_NHWC, 0},
+    {"NCHW_VECT_C", LAYOUT_NCHW_VECT_C, 0},
+    {"strided", LAYOUT_STRIDED, 0},
+    {0},
+};
+
+static const struct {
+    const struct dnn_enumerator *names;
+    const char *prefix;
+    bool lower_case;
+} sets[] = {
+    [WORDS_DTYPE] = {cudnnDataType_t_names, "CUDNN_DATA_", true},
+    [WORDS_CELL] = {cudnnRNNMode_t_names, "CUDNN_", true},
+    [WORDS_BIAS] = {cudnnRNNBiasMode_t_names, "", true},
+    [WORDS_MATH_TYPE] = {cudnnMathType_t_names, "CUDNN_", false},
+    [WORDS_RNN_ALGO] = {cudnnRNNAlgo_t_names, "CUDNN_RNN_ALGO_", false},
+    [WORDS_CONV_FORWARD_ALGO] = {cudnnConvolutionFwdAlgo_t_names, "CUDNN_CONVOLUTION_FWD_ALGO_",
+                                 false},
+    [WORDS_CONV_BACKWARD_DATA_ALGO] = {cudnnConvolutionBwdDataAlgo_t_names,
+                                       "CUDNN_CONVOLUTION_BWD_DATA_ALGO_", false},
+    [WORDS_CONV_BACKWARD_FILTER_ALGO] = {cudnnConvolutionBwdFilterAlgo_t_names,
+                                         "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_", false},
+    [WORDS_KNOB] = {cudnnBackendKnobType_t_names, "CUDNN_KNOB_TYPE_", false},
+    [WORDS_LAYOUT] = {layout_names, "", false},
+};
+
+/* Where the field has a commoner word than cuDNN's. */
+static const char *const renamed[][2] = {
+    {"CUDNN_DATA_FLOAT", "fp32"},        {"CUDNN_DATA_DOUBLE", "fp64"},
+    {"CUDNN_DATA_HALF", "fp16"},         {"CUDNN_DATA_BFLOAT16", "bf16"},
+    {"CUDNN_RNN_RELU", "relu"},          {"CUDNN_RNN_TANH", "tanh"},
+    {"CUDNN_RNN_NO_BIAS", "none"},       {"CUDNN_RNN_SINGLE_INP_BIAS", "input"},
+    {"CUDNN_RNN_DOUBLE_BIAS", "double"}, {"CUDNN_RNN_SINGLE_REC_BIAS", "recurrent"},
+};
+
+static const char *words[WORD_SET_COUNT][MAX_VALUE];
+
+static const char *spell(enum word_set set, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++) {
+        if (strcmp(name, renamed[i][0]) == 0)
+            return g_intern_static_string(renamed[i][1]);
+    }
+    const char *word = dnn_strip(name, sets[set].prefix);
+    g_autofree char *lower = g_ascii_strdown(word, -1);
+    return g_intern_string(sets[set].lower_case ? lower : word);
+}
+
+/* Before main, so that readers on several threads find the table ready. */
+__attribute__((constructor)) static void spell_all(void)
+{
+    for (int set = 0; set < WORD_SET_COUNT; set++) {
+        for (int value = 0; value < MAX_VALUE; value++) {
+            const char *name = dnn_enum_name(sets[set].names, 0, value);
+            words[set][value] = name ? spell(set, name) : NULL;
+        }
+    }
+}
+
+const char *word_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_intern_string(text);
+}
+
+const char *word_for(enum word_set set, int64_t value)
+{
+    if (value >= 0 && value < MAX_VALUE && words[set][value])
+        return words[set][value];
+    if (value == VALUE_UNKNOWN || set == WORDS_LAYOUT)
+        return NULL;
+    return word_printf("%" PRId64, value);
+}
+
+int word_value(enum word_set set, const char *word)
+{
+    for (int value = 0; word && value < MAX_VALUE; value++) {
+        if (g_strcmp0(words[set][value], word) == 0)
+            return value;
+    }
+    return VALUE_UNKNOWN;
+}
+
+enum word_set words_for_conv_algo(const char *kind)
+{
+    return strcmp(kind, "conv_backward_data") == 0     ? WORDS_CONV_BACKWARD_DATA_ALGO
+           : strcmp(kind, "conv_backward_filter") == 0 ? WORDS_CONV_BACKWARD_FILTER_ALGO
+                                                       : WORDS_CONV_FORWARD_ALGO;
+}
+
+const char *word_for_status(int64_t status, uint32_t cudnn_version)
+{
+    int major = dnn_release_of(cudnn_version).major;
+    const char *name = dnn_enum_name(cudnnStatus_t_names, major, (int)status);
+    return name ? g_intern_static_string(name) : word_printf("status %" PRId64, status);
+}
+
+const char *word_for_version(uint32_t cudnn_version)
+{
+    struct dnn_release release = dnn_release_of(cudnn_version);
+    return cudnn_version ? word_printf("%d.%d.%d", release.major, release.minor, release.patch)
+                         : NULL;
+}

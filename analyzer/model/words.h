@@ -1,0 +1,41 @@
+/*
+ * The model's words for cuDNN's enumerators, and back. Words are interned strings; a value that no
+ * known cuDNN has becomes its number in digits, and VALUE_UNKNOWN becomes null.
+ */
+#ifndef MODEL_WORDS_H
+#define MODEL_WORDS_H
+
+#include <stdint.h>
+
+enum word_set {
+    WORDS_DTYPE,
+    WORDS_CELL,
+    WORDS_BIAS,
+    WORDS_MATH_TYPE,
+    WORDS_RNN_ALGO,
+    WORDS_CONV_FORWARD_ALGO,
+    WORDS_CONV_BACKWARD_DATA_ALGO,
+    WORDS_CONV_BACKWARD_FILTER_ALGO,
+    WORDS_KNOB,
+    WORDS_LAYOUT, /* enum trace_layout */
+    WORD_SET_COUNT,
+};
+
+const char *word_for(enum word_set set, int64_t value);
+
+/* VALUE_UNKNOWN if the set has no such word. */
+int word_value(enum word_set set, const char *word);
+
+/* The set of algorithms for a kind of convolution. */
+enum word_set words_for_conv_algo(const char *kind);
+
+/* As CUDNN_STATUS_BAD_PARAM, by the numbering of the cudnnGetVersion() given. */
+const char *word_for_status(int64_t status, uint32_t cudnn_version);
+
+/* As "9.19.0"; null for 0. */
+const char *word_for_version(uint32_t cudnn_version);
+
+/* The interned result of formatting. */
+const char *word_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
