@@ -1,0 +1,153 @@
+/* Running an RNN: what every API's calls come down to, and the calls of cuDNN 8 and 9. */
+#include "core/device.h"
+#include "cudnn/rnn.h"
+
+/* Every algorithm takes as long, so that only a script makes one look better. */
+enum {
+    STEP_NS = 4000,
+    SMALL_H = 3
+};
+
+static const char *const kinds[] = {
+    [RNN_INFERENCE] = "rnn_forward",
+    [RNN_TRAINING] = "rnn_forward",
+    [RNN_BACKWARD_DATA] = "rnn_backward_data",
+    [RNN_BACKWARD_WEIGHTS] = "rnn_backward_weights",
+};
+static const char *const cells[] = {
+    [CUDNN_RNN_RELU] = "relu",
+    [CUDNN_RNN_TANH] = "tanh",
+    [CUDNN_LSTM] = "lstm",
+    [CUDNN_GRU] = "gru",
+};
+static const char *const algorithms[] = {
+    [CUDNN_RNN_ALGO_STANDARD] = "STANDARD",
+    [CUDNN_RNN_ALGO_PERSIST_STATIC] = "PERSIST_STATIC",
+    [CUDNN_RNN_ALGO_PERSIST_DYNAMIC] = "PERSIST_DYNAMIC",
+    [SMALL_H] = "PERSIST_STATIC_SMALL_H",
+};
+
+size_t rnn_workspace_size(const struct rnn *rnn, const struct sequences *x)
+{
+    return (size_t)x->batch * rnn->hidden * type_size(x->type) * 4;
+}
+
+size_t rnn_reserve_size(const struct rnn *rnn, const struct sequences *x)
+{
+    return (size_t)x->steps * x->batch * rnn->hidden * rnn->layers * type_size(x->type);
+}
+
+/* cuDNN accepts a descriptor of any size, and refuses when it is asked to run. */
+static cudnnStatus_t check_persistent(const struct rnn *rnn, const struct sequences *x,
+                                      enum rnn_pass pass)
+{
+    bool gated = rnn->cell == CUDNN_LSTM || rnn->cell == CUDNN_GRU;
+    int small_h_limit = (pass <= RNN_TRAINING ? 192 : 128) * (gated ? 1 : 2);
+
+    REFUSE_UNLESS(sim_device()->cc_major >= 6, CUDNN_STATUS_ARCH_MISMATCH);
+    SUPPORT(x->equal_lengths);
+    if (rnn->algo == CUDNN_RNN_ALGO_PERSIST_STATIC)
+        SUPPORT(rnn->hidden <= (gated ? 1536 : 2560));
+    else if (rnn->algo == CUDNN_RNN_ALGO_PERSIST_DYNAMIC)
+        SUPPORT(rnn->built_batch == x->batch);
+    else
+        SUPPORT(rnn->hidden <= small_h_limit);
+    return CUDNN_STATUS_SUCCESS;
+}
+
+static size_t output_count(const struct rnn *rnn, const struct sequences *x, enum rnn_pass pass)
+{
+    if (pass == RNN_BACKWARD_WEIGHTS)
+        return rnn_weight_count(rnn);
+    int width = pass == RNN_BACKWARD_DATA ? x->width : rnn->projection * rnn_directions(rnn);
+    return x->vectors * width;
+}
+
+cudnnStatus_t rnn_run(const struct rnn_call *call, const struct sequences *x)
+{
+    struct rnn rnn;
+    SIM_TRY(rnn_read(&rnn, call->handle, call->descriptor));
+    SIM_TRY(rnn_check(&rnn));
+    REQUIRE(x && (rnn.input == 0 || (rnn.input == x->width && rnn.type == x->type)));
+    rnn.input = x->width;
+    if (rnn.algo != CUDNN_RNN_ALGO_STANDARD)
+        SIM_TRY(check_persistent(&rnn, x, call->pass));
+    REQUIRE(call->workspace_size >= rnn_workspace_size(&rnn, x));
+    REQUIRE(call->pass == RNN_INFERENCE || call->reserve_size >= rnn_reserve_size(&rnn, x));
+
+    struct operation operation;
+    operation_start(&operation, call->function, kinds[call->pass]);
+    describe(&operation, " cell=%s dtype=%s hidden=%d input=%d batch=%d seq=%d layers=%d",
+             cells[rnn.cell], type_name(x->type), rnn.hidden, x->width, x->batch, x->steps,
+             rnn.layers);
+    describe(&operation, " bidirectional=%d proj=%d variable_lengths=%d training=%d",
+             rnn_directions(&rnn) == 2, rnn.projection == rnn.hidden ? 0 : rnn.projection,
+             !x->equal_lengths, call->pass != RNN_INFERENCE);
+    describe(&operation, " math=%d algo=%s", rnn.math, algorithms[rnn.algo]);
+    operation.default_ns += (uint64_t)STEP_NS * x->steps * rnn.layers * rnn_directions(&rnn);
+    operation.output = call->output;
+    operation.output_type = x->type;
+    operation.output_count = output_count(&rnn, x, call->pass);
+    return operation_run(&operation, call->handle);
+}
+
+#if CUDNN_MAJOR >= 8
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+cudnnStatus_t cudnnGetRNNTempSpaceSizes(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor,
+                                        cudnnForwardMode_t mode, cudnnRNNDataDescriptor_t x_desc,
+                                        size_t *workspace_size, size_t *reserve_size)
+{
+    ENTER();
+    struct rnn rnn;
+    const struct sequences *x = rnn_data_sequences(x_desc);
+    SIM_TRY(rnn_read(&rnn, handle, descriptor));
+    REQUIRE(x);
+    GIVE(workspace_size, rnn_workspace_size(&rnn, x));
+    GIVE(reserve_size, mode == CUDNN_FWD_MODE_TRAINING ? rnn_reserve_size(&rnn, x) : 0);
+    return CUDNN_STATUS_SUCCESS;
+}
+
+cudnnStatus_t cudnnRNNForward(cudnnHandle_t handle, cudnnRNNDescriptor_t rnn,
+                              cudnnForwardMode_t mode, const int32_t lengths[],
+                              cudnnRNNDataDescriptor_t x_desc, const void *x,
+                              cudnnRNNDataDescriptor_t y_desc, void *y,
+                              cudnnTensorDescriptor_t h_desc, const void *hx, void *hy,
+                              cudnnTensorDescriptor_t c_desc, const void *cx, void *cy,
+                              size_t weights_size, const void *weights, size_t workspace_size,
+                              void *workspace, size_t reserve_size, void *reserve)
+{
+    ENTER_OPERATION();
+    enum rnn_pass pass = mode == CUDNN_FWD_MODE_TRAINING ? RNN_TRAINING : RNN_INFERENCE;
+    struct rnn_call call = {__func__, pass, handle, rnn, workspace_size, reserve_size, y};
+    return rnn_run(&call, rnn_data_sequences(x_desc));
+}
+
+cudnnStatus_t cudnnRNNBackwardData_v8(
+    cudnnHandle_t handle, cudnnRNNDescriptor_t rnn, const int32_t lengths[],
+    cudnnRNNDataDescriptor_t y_desc, const void *y, const void *dy, cudnnRNNDataDescriptor_t x_desc,
+    void *dx, cudnnTensorDescriptor_t h_desc, const void *hx, const void *dhy, void *dhx,
+    cudnnTensorDescriptor_t c_desc, const void *cx, const void *dcy, void *dcx, size_t weights_size,
+    const void *weights, size_t workspace_size, void *workspace, size_t reserve_size, void *reserve)
+{
+    ENTER_OPERATION();
+    struct rnn_call call = {__func__,       RNN_BACKWARD_DATA, handle, rnn,
+                            workspace_size, reserve_size,      dx};
+    return rnn_run(&call, rnn_data_sequences(x_desc));
+}
+
+cudnnStatus_t cudnnRNNBackwardWeights_v8(cudnnHandle_t handle, cudnnRNNDescriptor_t rnn,
+                                         cudnnWgradMode_t mode, const int32_t lengths[],
+                                         cudnnRNNDataDescriptor_t x_desc, const void *x,
+                                         cudnnTensorDescriptor_t h_desc, const void *hx,
+                                         cudnnRNNDataDescriptor_t y_desc, const void *y,
+                                         size_t weights_size, void *dw, size_t workspace_size,
+                                         void *workspace, size_t reserve_size, void *reserve)
+{
+    ENTER_OPERATION();
+    SUPPORT(mode == CUDNN_WGRAD_MODE_ADD);
+    struct rnn_call call = {__func__,       RNN_BACKWARD_WEIGHTS, handle, rnn,
+                            workspace_size, reserve_size,         dw};
+    return rnn_run(&call, rnn_data_sequences(x_desc));
+}
+#endif

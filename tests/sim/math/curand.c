@@ -1,0 +1,3 @@
+#include "math/handle.h"
+
+CREATES_HANDLE(curandCreateGenerator)
