@@ -15,10 +15,10 @@ enum {
 
 struct sim_counter {
     char name[SIM_NAME_SIZE];
-    bool is_cudnn;
     _Atomic uint64_t value;
     _Atomic uint64_t fail_at;
     _Atomic int fail_status;
+    bool is_cudnn;
 };
 
 static struct sim_counter counters[MAX_COUNTERS];

@@ -98,6 +98,7 @@ static cudnnStatus_t finalize_config(struct node *config)
     REQUIRE(node_child(config, CUDNN_ATTR_ENGINECFG_ENGINE, 0));
 #if CUDNN_VERSION >= 90200
     node_set_integer(config, CUDNN_ATTR_ENGINECFG_WORKSPACE_SIZE, workspace_size(config));
+    node_set(config, CUDNN_ATTR_ENGINECFG_SHARED_MEMORY_USED, CUDNN_TYPE_INT32, 1, &(int32_t){0});
 #endif
     return CUDNN_STATUS_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,7 +132,7 @@ __attribute__((constructor)) static void load_script(void)
     }
     free(line);
     fclose(file);
-    random_state = seed ? strtoull(seed, NULL, 10) : 0;
+    random_state = (seed ? strtoull(seed, NULL, 10) : 0) + 1;
     loaded = true;
 }
 
@@ -203,7 +204,7 @@ struct effects script_match(const char *description, bool is_call)
 /* SplitMix64, mapped to the open interval (0, 1). */
 static double uniform(void)
 {
-    uint64_t bits = random_state += 0x9e3779b97f4a7c15U;
+    uint64_t bits = atomic_fetch_add(&random_state, 0x9e3779b97f4a7c15U);
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
     return ((double)((bits ^ (bits >> 31)) >> 12) + 0.5) / 0x1p52;
