@@ -8,10 +8,12 @@
 
 extern const struct verb record_verb;
 extern const struct verb report_verb;
+extern const struct verb advise_verb;
 
 static const struct verb *const verbs[] = {
     &record_verb,
     &report_verb,
+    &advise_verb,
 };
 
 static void print_help(FILE *out)

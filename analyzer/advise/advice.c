@@ -1,0 +1,95 @@
+#include "advise/advice.h"
+
+#include "advise/layer.h"
+
+/* A layer run at thousands of lengths has few distinct judgements, so each is kept once. */
+static const struct judgement *keep(struct advice *advice, const struct judgement *judgement)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(judgement, sizeof *judgement);
+    GBytes *kept = g_hash_table_lookup(advice->judgements, bytes);
+    if (!kept) {
+        kept = g_bytes_ref(bytes);
+        g_hash_table_add(advice->judgements, kept);
+        for (int i = 0; i < judgement->assumptions.count; i++) {
+            const char *assumption = judgement->assumptions.at[i];
+            if (!g_ptr_array_find(advice->assumptions, assumption, NULL))
+                g_ptr_array_add(advice->assumptions, (void *)assumption);
+        }
+    }
+    return g_bytes_get_data(kept, NULL);
+}
+
+static struct layer_advice *find_layer(struct advice *advice, GHashTable *by_key,
+                                       const struct op *op)
+{
+    struct problem key;
+    layer_key(&key, &op->problem);
+    struct layer_advice *layer = g_hash_table_lookup(by_key, &key);
+    if (!layer) {
+        layer = layer_new(&key);
+        g_hash_table_insert(by_key, &layer->problem, layer);
+        g_ptr_array_add(advice->layers, layer);
+    }
+    return layer;
+}
+
+static int more_at_stake_first(const void *left, const void *right)
+{
+    const struct layer_advice *a = *(struct layer_advice *const *)left;
+    const struct layer_advice *b = *(struct layer_advice *const *)right;
+    const uint64_t keys[][2] = {{a->stake_ns, b->stake_ns},
+                                {a->has_advice, b->has_advice},
+                                {a->time_ns, b->time_ns},
+                                {tally_sum(&a->tally), tally_sum(&b->tally)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] > keys[i][1] ? -1 : 1;
+    }
+    return 0;
+}
+
+struct advice *advice_for_run(const struct run *run, const struct measurements *measured)
+{
+    struct advice *advice = g_new(struct advice, 1);
+    *advice = (struct advice){
+        .clock = run->clock,
+        .total_ns = run_total_ns(run),
+        .layers = g_ptr_array_new_with_free_func((GDestroyNotify)layer_free),
+        .assumptions = g_ptr_array_new(),
+        .measured = measured,
+        .by_op = g_hash_table_new(NULL, NULL),
+        .judgements =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+    };
+    GHashTable *by_key = g_hash_table_new(problem_hash, problem_equal);
+    for (guint i = 0; i < run->ops->len; i++) {
+        struct op *op = run->ops->pdata[i];
+        struct judgement judgement;
+        if (judge_op(&judgement, op, measured)) {
+            g_hash_table_insert(advice->by_op, op, (void *)keep(advice, &judgement));
+            advice->wants_replay |= judgement.advised != ALGO_NONE && !judgement.measured;
+            layer_add(find_layer(advice, by_key, op), run, op, &judgement);
+        }
+    }
+    g_hash_table_unref(by_key);
+    for (guint i = 0; i < advice->layers->len; i++)
+        layer_finish(advice->layers->pdata[i]);
+    g_ptr_array_sort(advice->layers, more_at_stake_first);
+    return advice;
+}
+
+void advice_free(struct advice *advice)
+{
+    if (!advice)
+        return;
+    g_ptr_array_unref(advice->layers);
+    g_ptr_array_unref(advice->assumptions);
+    g_hash_table_unref(advice->by_op);
+    g_hash_table_unref(advice->judgements);
+    g_free(advice);
+}
+
+const struct judgement *advice_of_op(const struct advice *advice, const struct op *op)
+{
+    return g_hash_table_lookup(advice->by_op, op);
+}

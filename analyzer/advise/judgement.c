@@ -1,0 +1,175 @@
+#include "advise/judgement.h"
+
+#include <string.h>
+
+#include "advise/levers.h"
+#include "advise/measured.h"
+#include "model/phrase.h"
+#include "model/words.h"
+
+static const struct gpu assumed_gpu = {"an A100", 80, 108};
+
+/* Where merits tie, the algorithm with evidence comes first, and the one to be compiled last. */
+static const enum rnn_algo by_preference[] = {ALGO_SMALL_H, ALGO_STATIC, ALGO_DYNAMIC,
+                                              ALGO_STANDARD};
+
+static bool find_pass(const struct problem *problem, enum pass *pass)
+{
+    bool forward = word_is(problem->kind, "rnn_forward");
+    *pass = !forward ? PASS_BACKWARD : problem->rnn.training ? PASS_FORWARD : PASS_INFERENCE;
+    return problem->family == PROBLEM_RNN &&
+           (forward || g_str_has_prefix(problem->kind, "rnn_backward"));
+}
+
+static struct situation situation_of(const struct op *op, const struct measurements *measured,
+                                     struct judgement *judgement)
+{
+    struct sentences *assumptions = &judgement->assumptions;
+    const struct gpu *gpu = op->platform.gpu;
+    if (!gpu || gpu->cc <= 0 || gpu->sms <= 0) {
+        gpu = measured ? measured->gpu : &assumed_gpu;
+        sentences_add(assumptions,
+                      word_printf("The GPU is unknown, so the advice assumes %s%s.",
+                                  measured ? "that of the replay, " : "", phrase_gpu(gpu).text));
+    }
+    uint32_t version = op->platform.cudnn_version;
+    if (!version) {
+        version = measured ? measured->cudnn_version : ASSUMED_CUDNN;
+        sentences_add(assumptions, word_printf("The cuDNN version is unknown, so the advice "
+                                               "assumes %s.",
+                                               word_for_version(version)));
+    }
+    if (op->mixed_platforms)
+        sentences_add(assumptions,
+                      word_printf("Some calls ran on another GPU or cuDNN; the advice assumes %s "
+                                  "and cuDNN %s for them too.",
+                                  phrase_gpu(gpu).text, word_for_version(version)));
+    if (judgement->in_use == ALGO_NONE)
+        sentences_add(assumptions, "Where the algorithm is unknown, the advice assumes STANDARD.");
+    const struct rnn_problem *rnn = &op->problem.rnn;
+    if (!rnn->cell || !rnn->dtype || !rnn->bias || !rnn->math_precision || rnn->hidden < 0 ||
+        rnn->proj < 0)
+        sentences_add(assumptions, "Where a setting of a layer is unknown, the advice assumes that "
+                                   "it is no obstacle.");
+    return (struct situation){*rnn,     judgement->pass, gpu->cc,
+                              gpu->sms, version,         op->platform.framework};
+}
+
+/* The best of the algorithms not in use. */
+static enum rnn_algo best_other(const struct grade *grades, enum rnn_algo in_use)
+{
+    enum rnn_algo best = ALGO_NONE;
+    for (size_t i = 0; i < G_N_ELEMENTS(by_preference); i++) {
+        enum rnn_algo algo = by_preference[i];
+        if (algo == in_use)
+            continue;
+        const struct grade *grade = &grades[algo];
+        if (best == ALGO_NONE || grade->merit > grades[best].merit ||
+            (grade->merit == grades[best].merit && grade->measured &&
+             grade->speedup.low > grades[best].speedup.low))
+            best = algo;
+    }
+    return best;
+}
+
+static void headline(struct judgement *judgement, enum rnn_algo algo, enum rnn_algo advised)
+{
+    const struct grade *grade = &judgement->grades[algo];
+    judgement->verdict = grade->verdict;
+    judgement->algo = algo;
+    judgement->advised = advised;
+    judgement->measured = grade->measured;
+    judgement->speedup = grade->speedup;
+    sentences_add_all(&judgement->reasons, &grade->reasons);
+}
+
+/* Why the others were passed over, where that is more than a lack of evidence. */
+static void explain_others(struct judgement *judgement)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(by_preference); i++) {
+        const struct grade *grade = &judgement->grades[by_preference[i]];
+        if (grade->measured || grade->verdict != VERDICT_WORTH_MEASURING)
+            sentences_add_all(&judgement->reasons, &grade->reasons);
+    }
+}
+
+static void judge_standard(struct judgement *judgement)
+{
+    enum rnn_algo best = best_other(judgement->grades, ALGO_STANDARD);
+    const struct grade *grade = &judgement->grades[best];
+    if (grade->verdict == VERDICT_RULED_OUT)
+        sentences_add(&judgement->reasons, judgement->near_miss.culprit);
+    headline(judgement, best, grade->verdict <= VERDICT_WORTH_MEASURING ? best : ALGO_NONE);
+    if (grade->verdict == VERDICT_RULED_OUT)
+        judgement->algo = ALGO_NONE;
+    if (best != ALGO_SMALL_H || grade->measured || grade->verdict == VERDICT_RULED_OUT)
+        explain_others(judgement);
+}
+
+static void judge_persistent(struct judgement *judgement, bool ran)
+{
+    enum rnn_algo in_use = judgement->in_use, best = best_other(judgement->grades, in_use);
+    const struct grade *own = &judgement->grades[in_use];
+    /* A call that succeeded outweighs a rule which says that cuDNN would refuse it. */
+    bool bad = own->verdict == VERDICT_MAY_BE_SLOWER ||
+               (own->verdict == VERDICT_RULED_OUT && !(ran && own->effect == EFFECT_REFUSED));
+    if (judgement->grades[best].verdict == VERDICT_MEASURED_FASTER) {
+        headline(judgement, best, best);
+        explain_others(judgement);
+    } else if (bad) {
+        headline(judgement, in_use, ALGO_STANDARD);
+    } else if (own->measured) {
+        headline(judgement, in_use, ALGO_NONE);
+        explain_others(judgement);
+    } else {
+        judgement->verdict = VERDICT_ALREADY_PERSISTENT;
+        judgement->algo = in_use;
+        sentences_add(&judgement->reasons,
+                      word_printf("Nothing known speaks against %s here.", algo_word(in_use)));
+    }
+}
+
+static enum merit best_merit(const struct grade *grades)
+{
+    return grades[best_other(grades, ALGO_STANDARD)].merit;
+}
+
+bool judge_op(struct judgement *judgement, const struct op *op, const struct measurements *measured)
+{
+    memset(judgement, 0, sizeof *judgement);
+    if (!find_pass(&op->problem, &judgement->pass))
+        return false;
+    int value = word_value(WORDS_RNN_ALGO, op->choice.algo);
+    judgement->in_use = value < ALGO_COUNT ? value : ALGO_NONE;
+    judgement->advised = ALGO_NONE;
+    enum rnn_algo in_use = MAX(judgement->in_use, ALGO_STANDARD);
+    if (!measured_suits_op(measured, op))
+        measured = NULL;
+    struct situation situation = situation_of(op, measured, judgement);
+
+    for (enum rnn_algo algo = ALGO_STATIC; algo < ALGO_COUNT; algo++)
+        judgement->grades[algo] = grade_of(&situation, algo);
+    for (int generation = 0; generation < PYTORCH_GENERATIONS; generation++)
+        judgement->pytorch[generation] = pytorch_pick(&situation, generation);
+    judgement->near_miss = near_miss_of(&situation, best_merit(judgement->grades));
+
+    if (measured && measured_grade_rnn(measured, op, in_use, judgement->grades) &&
+        measured->cudnn_version != situation.cudnn_version)
+        sentences_add(&judgement->assumptions,
+                      word_printf("The measurements assume cuDNN %s, though the run had %s.",
+                                  word_for_version(measured->cudnn_version),
+                                  word_for_version(situation.cudnn_version)));
+    if (in_use == ALGO_STANDARD)
+        judge_standard(judgement);
+    else
+        judge_persistent(judgement, op->failed < op->count);
+
+    if (judgement->verdict == VERDICT_MEASURED_FASTER ||
+        judgement->verdict == VERDICT_ALREADY_PERSISTENT)
+        judgement->near_miss = (struct near_miss){0};
+    if (judgement->advised != ALGO_NONE)
+        judgement->lever = lever_for(&situation, judgement->advised);
+    else if (judgement->near_miss.change)
+        judgement->lever = lever_for(&situation, ALGO_NONE);
+    return true;
+}

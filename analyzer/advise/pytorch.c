@@ -1,0 +1,85 @@
+/* After get_algo() in PyTorch's aten/src/ATen/native/cudnn/RNN.cpp. */
+#include "advise/pytorch.h"
+
+#include "advise/limits.h"
+#include "model/words.h"
+
+static const struct generation {
+    const char *release;
+    bool ampere;     /* STATIC from compute capability 8 on */
+    bool cautious;   /* there, only for batches that are multiples of 8, and not at minor 6 */
+    int least_sms;   /* there */
+    bool projection; /* exists, and means STANDARD */
+    bool small_h;
+} generations[PYTORCH_GENERATIONS] = {
+    {"1.0", false, false, 0, false, false}, /* pytorch/pytorch#11248 */
+    {"1.7", true, false, 0, false, false},
+    {"1.8", true, true, 0, true, false},   /* #48070, #49534 */
+    {"1.10", true, true, 98, true, false}, /* #59830 */
+    {"1.12", true, true, 98, true, true},  /* #62143; the release is inferred, and seen in 1.13 */
+};
+
+const char *pytorch_release(int generation)
+{
+    return generations[generation].release;
+}
+
+static bool shape_suits_static(const struct rnn_problem *rnn)
+{
+    return word_is(rnn->dtype, "fp16") && rnn->layers == 1 && !rnn->bidirectional &&
+           rnn->hidden <= 1024 && rnn->hidden % 128 == 0 && rnn->input % 128 == 0;
+}
+
+static bool volta_suits_static(const struct situation *situation)
+{
+    int64_t batch = situation->rnn.batch;
+    bool listed = batch == 8 || (batch % 16 == 0 && batch != 80 && batch != 112 && batch <= 128);
+    int64_t least_seq = batch <= 32 ? 10 : batch <= 96 ? 20 : 40;
+    return situation->cc / 10 == 7 && situation->cc != 75 && listed &&
+           situation->rnn.seq >= least_seq;
+}
+
+static bool ampere_suits_static(const struct situation *situation, const struct generation *rule)
+{
+    const struct rnn_problem *rnn = &situation->rnn;
+    if (!rule->ampere || situation->cc < 80 || situation->sms < rule->least_sms)
+        return false;
+    if (rule->cautious && (rnn->batch % 8 != 0 || situation->cc % 10 == 6))
+        return false;
+    if (word_is(rnn->cell, "gru") || rnn->batch > 128)
+        return false;
+    return word_is(rnn->cell, "lstm") || rnn->batch < 96 || rnn->hidden < 896;
+}
+
+enum rnn_algo pytorch_pick(const struct situation *situation, int generation)
+{
+    const struct generation *rule = &generations[generation];
+    const struct rnn_problem *rnn = &situation->rnn;
+    if (!rnn->cell || !rnn->dtype || rnn->hidden < 0 || rnn->input < 0 || rnn->batch < 0 ||
+        rnn->seq < 0 || rnn->layers < 0)
+        return ALGO_NONE;
+    if (word_is(rnn->dtype, "bf16") || (rnn->proj > 0 && !rule->projection))
+        return ALGO_NONE;
+    if (rnn->proj > 0 || rnn->variable_lengths)
+        return ALGO_STANDARD;
+    if (rule->small_h && situation->cc >= 60 && !word_is(rnn->dtype, "fp64") &&
+        rnn->hidden <= small_h_limit(rnn, situation->pass))
+        return ALGO_SMALL_H;
+    if (shape_suits_static(rnn) &&
+        (volta_suits_static(situation) || ampere_suits_static(situation, rule)))
+        return ALGO_STATIC;
+    return ALGO_STANDARD;
+}
+
+const char *pytorch_history(const enum rnn_algo picks[PYTORCH_GENERATIONS])
+{
+    const char *history = NULL;
+    for (int i = 0; i < PYTORCH_GENERATIONS; i++) {
+        if (picks[i] == ALGO_NONE || (i > 0 && picks[i] == picks[i - 1]))
+            continue;
+        history = history ? word_printf("%s; from %s, %s", history, generations[i].release,
+                                        algo_word(picks[i]))
+                          : algo_word(picks[i]);
+    }
+    return history ? word_printf("%s.", history) : NULL;
+}

@@ -1,0 +1,160 @@
+#include "model/measurement.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static guint key_hash(const void *measurement)
+{
+    return problem_hash(&((const struct measurement *)measurement)->problem);
+}
+
+static gboolean key_equal(const void *left, const void *right)
+{
+    const struct measurement *a = left, *b = right;
+    return problem_equal(&a->problem, &b->problem) && a->baseline.algo == b->baseline.algo &&
+           a->baseline.knobs == b->baseline.knobs && a->baseline.math_type == b->baseline.math_type;
+}
+
+static void free_measurement(void *pointer)
+{
+    struct measurement *measurement = pointer;
+    g_array_unref(measurement->attempts);
+    g_free(measurement);
+}
+
+struct measurements *measurements_new(void)
+{
+    struct measurements *measurements = g_new0(struct measurements, 1);
+    measurements->problems = g_ptr_array_new_with_free_func(free_measurement);
+    measurements->index = g_hash_table_new(key_hash, key_equal);
+    return measurements;
+}
+
+void measurements_free(struct measurements *measurements)
+{
+    if (!measurements)
+        return;
+    g_hash_table_unref(measurements->index);
+    g_ptr_array_unref(measurements->problems);
+    g_free(measurements);
+}
+
+static struct measurement *look_up(const struct measurements *measurements,
+                                   const struct problem *problem, const struct choice *baseline)
+{
+    struct measurement key = {.baseline = *baseline};
+    memcpy(&key.problem, problem, sizeof *problem);
+    return g_hash_table_lookup(measurements->index, &key);
+}
+
+struct measurement *measurements_add(struct measurements *measurements,
+                                     const struct problem *problem, const struct choice *baseline)
+{
+    struct measurement *measurement = look_up(measurements, problem, baseline);
+    if (!measurement) {
+        measurement = g_new0(struct measurement, 1);
+        memcpy(&measurement->problem, problem, sizeof *problem);
+        measurement->baseline = *baseline;
+        measurement->attempts = g_array_new(FALSE, FALSE, sizeof(struct attempt));
+        g_ptr_array_add(measurements->problems, measurement);
+        g_hash_table_add(measurements->index, measurement);
+    }
+    return measurement;
+}
+
+struct choice measurement_baseline(const struct problem *problem, const struct choice *in_use)
+{
+    if (problem->family != PROBLEM_RNN)
+        return *in_use;
+    return (struct choice){g_intern_static_string("STANDARD"), NULL, in_use->math_type};
+}
+
+const struct measurement *measurements_find(const struct measurements *measurements,
+                                            const struct problem *problem,
+                                            const struct choice *in_use)
+{
+    struct choice baseline = measurement_baseline(problem, in_use);
+    return look_up(measurements, problem, &baseline);
+}
+
+const struct attempt *measurement_winner(const struct measurement *measurement)
+{
+    const struct attempt *winner = NULL;
+    double best = LEAST_GAIN;
+    for (guint i = 0; i < measurement->attempts->len; i++) {
+        const struct attempt *attempt = &g_array_index(measurement->attempts, struct attempt, i);
+        double sure = samples_speedup(&attempt->samples).low;
+        if (attempt->outcome == OUTCOME_TIMED && sure > best) {
+            best = sure;
+            winner = attempt;
+        }
+    }
+    return winner;
+}
+
+const char *outcome_word(enum outcome outcome)
+{
+    static const char *const words[OUTCOME_COUNT] = {
+        [OUTCOME_TIMED] = "timed",
+        [OUTCOME_REFUSED] = "refused",
+        [OUTCOME_WRONG_OUTPUT] = "wrong_output",
+        [OUTCOME_CRASHED] = "crashed",
+        [OUTCOME_HUNG] = "hung",
+        [OUTCOME_NO_MEMORY] = "no_memory",
+        [OUTCOME_NOT_MEASURED] = "not_measured",
+    };
+    return words[outcome];
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* The sign test: how many values may be dropped from each end, leaving 2.5% or less beyond it. */
+static int droppable(int count)
+{
+    double term = ldexp(1, -count), tail = term;
+    for (int dropped = 0;; dropped++) {
+        term = term * (count - dropped) / (dropped + 1);
+        tail += term;
+        if (tail > 0.025)
+            return dropped;
+    }
+}
+
+struct speedup samples_speedup(const struct samples *samples)
+{
+    if (samples->count < LEAST_REPEATS)
+        return (struct speedup){0};
+    double ratios[MAX_REPEATS];
+    for (int i = 0; i < samples->count; i++) {
+        if (samples->baseline_ns[i] <= 0 || samples->candidate_ns[i] <= 0)
+            return (struct speedup){0};
+        ratios[i] = (double)samples->baseline_ns[i] / (double)samples->candidate_ns[i];
+    }
+    qsort(ratios, (size_t)samples->count, sizeof *ratios, ascending);
+    int dropped = droppable(samples->count);
+    return (struct speedup){ratios[dropped], ratios[samples->count - 1 - dropped]};
+}
+
+int64_t samples_median(const int64_t *times, int count)
+{
+    double sorted[MAX_REPEATS] = {0};
+    for (int i = 0; i < count; i++)
+        sorted[i] = (double)times[i];
+    qsort(sorted, (size_t)count, sizeof *sorted, ascending);
+    return (int64_t)((sorted[(count - 1) / 2] + sorted[count / 2]) / 2);
+}
+
+struct phrase phrase_speedup(struct speedup speedup)
+{
+    struct phrase phrase;
+    if (round(speedup.low * 100) == round(speedup.high * 100))
+        g_snprintf(phrase.text, sizeof phrase.text, "%.2fx", speedup.low);
+    else
+        g_snprintf(phrase.text, sizeof phrase.text, "%.2f-%.2fx", speedup.low, speedup.high);
+    return phrase;
+}

@@ -1,0 +1,14 @@
+/* The advice as text. */
+#ifndef RENDER_ADVICE_TEXT_H
+#define RENDER_ADVICE_TEXT_H
+
+#include "advise/advice.h"
+#include "render/page.h"
+
+/* The report's opening section, with the first `top` layers. Nothing if the run has no RNN. */
+void advice_render_text(struct page *page, const struct advice *advice, size_t top);
+
+/* For a run of one typed shape, forward and then backward: its advice, and each grade. */
+void advice_render_shape(struct page *page, const struct advice *advice, const struct run *run);
+
+#endif
