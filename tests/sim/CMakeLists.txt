@@ -13,6 +13,7 @@ endif()
 find_package(Threads REQUIRED)
 
 set(DNNSIM_MATH_DIRS "" CACHE STRING "Folders with a framework's real cuBLAS and cuRAND, to double")
+option(DNNSIM_NVML "Add the little of NVML that XLA insists on" OFF)
 
 set(sim_source "${CMAKE_CURRENT_SOURCE_DIR}")
 set(sim_lib "${CMAKE_CURRENT_BINARY_DIR}/lib")
@@ -69,7 +70,7 @@ sim_add_double(
   STUBS_FROM driver "${CUDA_RUNTIME_INCLUDE_DIR}/cuda.h"
   SOURCES core/calls.c core/capture.c core/context.c core/counts_file.c core/device.c core/errors.c
           core/event.c core/lock.c core/memory.c core/object.c core/stream.c driver/context.c
-          driver/entry_points.c driver/memory.c driver/stream.c)
+          driver/entry_points.c driver/memory.c driver/module.c driver/stream.c)
 target_link_libraries(sim_cuda PRIVATE ${CMAKE_DL_LIBS})
 # It holds the state of the device and has fork handlers, so it outlives the other doubles.
 target_link_options(sim_cuda PRIVATE LINKER:-z,nodelete)
@@ -85,15 +86,13 @@ if(cudart_soname MATCHES "\\.so\\.10")
   target_compile_definitions(sim_cudart PRIVATE SIM_RUNTIME_10)
 endif()
 
-set(cudnn_sources cudnn/convolution.c cudnn/convolution_search.c cudnn/handle.c cudnn/layers.c
-                  cudnn/operation.c cudnn/rnn_descriptor.c cudnn/rnn_run.c cudnn/rnn_weights.c
-                  cudnn/script.c cudnn/tensor.c cudnn/convolution_descriptor.c)
+set(cudnn_sources
+    cudnn/convolution.c cudnn/convolution_descriptor.c cudnn/convolution_search.c cudnn/handle.c
+    cudnn/layers.c cudnn/operation.c cudnn/rnn_descriptor.c cudnn/rnn_legacy_descriptor.c
+    cudnn/rnn_legacy_run.c cudnn/rnn_run.c cudnn/rnn_weights.c cudnn/script.c cudnn/tensor.c)
 if(CUDNN_MAJOR GREATER_EQUAL 8)
   list(APPEND cudnn_sources cudnn/backend_descriptor.c cudnn/backend_graph.c cudnn/backend_node.c
        cudnn/backend_plan.c)
-endif()
-if(CUDNN_MAJOR LESS 9)
-  list(APPEND cudnn_sources cudnn/rnn_legacy_descriptor.c cudnn/rnn_legacy_run.c)
 endif()
 list(TRANSFORM CUDA_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE cuda_include_flags)
 sim_add_double(
@@ -118,6 +117,12 @@ foreach(name cublas cublasLt curand)
       SOURCES math/${name}.c)
   endif()
 endforeach()
+
+if(DNNSIM_NVML)
+  add_library(sim_nvml SHARED nvml.c)
+  set_target_properties(sim_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+                                            LIBRARY_OUTPUT_DIRECTORY "${sim_lib}")
+endif()
 
 get_directory_property(doubles sim_doubles)
 list(JOIN doubles ":" sim_doubles)

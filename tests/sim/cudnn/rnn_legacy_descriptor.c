@@ -1,6 +1,8 @@
 /* The RNN setters and weight queries that cuDNN 9 removed. */
 #include "cudnn/rnn.h"
 
+#if CUDNN_MAJOR < 9
+
 struct cudnnPersistentRNNPlan {
     struct sim_object object;
     int batch;
@@ -185,3 +187,5 @@ cudnnStatus_t cudnnGetRNNLinLayerBiasParams(cudnnHandle_t handle, cudnnRNNDescri
     SIM_TRY(rnn_weight_parts(&rnn, pseudo_layer, id, &matrix, &bias));
     return give_part(&bias, rnn.type, w, filter, address);
 }
+
+#endif

@@ -1,6 +1,8 @@
 /* The RNN operations that cuDNN 9 removed: with a tensor per time step, and the Ex forms. */
 #include "cudnn/rnn.h"
 
+#if CUDNN_MAJOR < 9
+
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static cudnnStatus_t read_steps(struct sequences *sequences, int steps,
@@ -171,3 +173,5 @@ cudnnStatus_t cudnnRNNBackwardWeightsEx(cudnnHandle_t handle, cudnnRNNDescriptor
                             workspace_size, reserve_size,         dw};
     return rnn_run(&call, rnn_data_sequences(x_desc));
 }
+
+#endif
