@@ -1,6 +1,13 @@
 #include "advise/advice.h"
 
 #include "advise/layer.h"
+#include "advise/measured.h"
+
+static void assume(struct advice *advice, const char *assumption)
+{
+    if (assumption && !g_ptr_array_find(advice->assumptions, assumption, NULL))
+        g_ptr_array_add(advice->assumptions, (void *)assumption);
+}
 
 /* A layer run at thousands of lengths has few distinct judgements, so each is kept once. */
 static const struct judgement *keep(struct advice *advice, const struct judgement *judgement)
@@ -10,11 +17,8 @@ static const struct judgement *keep(struct advice *advice, const struct judgemen
     if (!kept) {
         kept = g_bytes_ref(bytes);
         g_hash_table_add(advice->judgements, kept);
-        for (int i = 0; i < judgement->assumptions.count; i++) {
-            const char *assumption = judgement->assumptions.at[i];
-            if (!g_ptr_array_find(advice->assumptions, assumption, NULL))
-                g_ptr_array_add(advice->assumptions, (void *)assumption);
-        }
+        for (int i = 0; i < judgement->assumptions.count; i++)
+            assume(advice, judgement->assumptions.at[i]);
     }
     return g_bytes_get_data(kept, NULL);
 }
@@ -48,6 +52,29 @@ static int more_at_stake_first(const void *left, const void *right)
     return 0;
 }
 
+static void add_convolution(struct advice *advice, const struct op *op)
+{
+    struct conv_advice judged;
+    if (!judge_convolution(&judged, op, advice->measured))
+        return;
+    struct conv_advice *kept = g_new(struct conv_advice, 1);
+    *kept = judged;
+    g_ptr_array_add(advice->convolutions, kept);
+    g_hash_table_insert(advice->by_op, (void *)op, kept);
+    assume(advice, measured_cudnn_assumption(advice->measured, op));
+    if (!op->platform.gpu)
+        assume(advice, measured_gpu_assumption(advice->measured));
+}
+
+static int more_saved_first(const void *left, const void *right)
+{
+    const struct conv_advice *a = *(struct conv_advice *const *)left;
+    const struct conv_advice *b = *(struct conv_advice *const *)right;
+    if (a->verdict != b->verdict)
+        return (int)a->verdict - (int)b->verdict;
+    return (a->saving.low_ns < b->saving.low_ns) - (a->saving.low_ns > b->saving.low_ns);
+}
+
 struct advice *advice_for_run(const struct run *run, const struct measurements *measured)
 {
     struct advice *advice = g_new(struct advice, 1);
@@ -55,6 +82,7 @@ struct advice *advice_for_run(const struct run *run, const struct measurements *
         .clock = run->clock,
         .total_ns = run_total_ns(run),
         .layers = g_ptr_array_new_with_free_func((GDestroyNotify)layer_free),
+        .convolutions = g_ptr_array_new_with_free_func(g_free),
         .assumptions = g_ptr_array_new(),
         .measured = measured,
         .by_op = g_hash_table_new(NULL, NULL),
@@ -70,11 +98,13 @@ struct advice *advice_for_run(const struct run *run, const struct measurements *
             advice->wants_replay |= judgement.advised != ALGO_NONE && !judgement.measured;
             layer_add(find_layer(advice, by_key, op), run, op, &judgement);
         }
+        add_convolution(advice, op);
     }
     g_hash_table_unref(by_key);
     for (guint i = 0; i < advice->layers->len; i++)
         layer_finish(advice->layers->pdata[i]);
     g_ptr_array_sort(advice->layers, more_at_stake_first);
+    g_ptr_array_sort(advice->convolutions, more_saved_first);
     return advice;
 }
 
@@ -83,6 +113,7 @@ void advice_free(struct advice *advice)
     if (!advice)
         return;
     g_ptr_array_unref(advice->layers);
+    g_ptr_array_unref(advice->convolutions);
     g_ptr_array_unref(advice->assumptions);
     g_hash_table_unref(advice->by_op);
     g_hash_table_unref(advice->judgements);
@@ -91,5 +122,10 @@ void advice_free(struct advice *advice)
 
 const struct judgement *advice_of_op(const struct advice *advice, const struct op *op)
 {
-    return g_hash_table_lookup(advice->by_op, op);
+    return op->problem.family == PROBLEM_RNN ? g_hash_table_lookup(advice->by_op, op) : NULL;
+}
+
+const struct conv_advice *advice_of_convolution(const struct advice *advice, const struct op *op)
+{
+    return op->problem.family == PROBLEM_CONV ? g_hash_table_lookup(advice->by_op, op) : NULL;
 }

@@ -5,6 +5,7 @@
 #ifndef ADVISE_ADVICE_H
 #define ADVISE_ADVICE_H
 
+#include "advise/convolutions.h"
 #include "advise/judgement.h"
 #include "model/group.h"
 
@@ -17,11 +18,6 @@ struct tally {
 struct note {
     const char *text;
     struct tally tally;
-};
-
-/* GPU time that a change would save, from steady calls alone. Both are 0 if there is no figure. */
-struct saving {
-    double low_ns, high_ns;
 };
 
 /* The calls of a layer that share the algorithm in use and the verdict. */
@@ -63,10 +59,11 @@ struct layer_advice {
 
 struct advice {
     enum run_clock clock;
-    uint64_t total_ns;      /* of all cuDNN operations, by that clock */
-    GPtrArray *layers;      /* struct layer_advice, the most time at stake first */
-    GPtrArray *assumptions; /* sentences */
-    bool wants_replay;      /* some advice rests on no measurement */
+    uint64_t total_ns;       /* of all cuDNN operations, by that clock */
+    GPtrArray *layers;       /* struct layer_advice, the most time at stake first */
+    GPtrArray *convolutions; /* struct conv_advice for those measured, the most saved first */
+    GPtrArray *assumptions;  /* sentences */
+    bool wants_replay;       /* some advice rests on no measurement */
     const struct measurements *measured;
     GHashTable *by_op, *judgements; /* private */
 };
@@ -77,6 +74,9 @@ void advice_free(struct advice *advice);
 
 /* Null unless the op is a pass of an RNN of known shape. */
 const struct judgement *advice_of_op(const struct advice *advice, const struct op *op);
+
+/* Null unless the op is a convolution that was measured. */
+const struct conv_advice *advice_of_convolution(const struct advice *advice, const struct op *op);
 
 uint64_t tally_sum(const struct tally *tally);
 

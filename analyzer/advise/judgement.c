@@ -29,8 +29,9 @@ static struct situation situation_of(const struct op *op, const struct measureme
     if (!gpu || gpu->cc <= 0 || gpu->sms <= 0) {
         gpu = measured ? measured->gpu : &assumed_gpu;
         sentences_add(assumptions,
-                      word_printf("The GPU is unknown, so the advice assumes %s%s.",
-                                  measured ? "that of the replay, " : "", phrase_gpu(gpu).text));
+                      measured ? measured_gpu_assumption(measured)
+                               : word_printf("The GPU is unknown, so the advice assumes %s.",
+                                             phrase_gpu(gpu).text));
     }
     uint32_t version = op->platform.cudnn_version;
     if (!version) {
@@ -153,12 +154,8 @@ bool judge_op(struct judgement *judgement, const struct op *op, const struct mea
         judgement->pytorch[generation] = pytorch_pick(&situation, generation);
     judgement->near_miss = near_miss_of(&situation, best_merit(judgement->grades));
 
-    if (measured && measured_grade_rnn(measured, op, in_use, judgement->grades) &&
-        measured->cudnn_version != situation.cudnn_version)
-        sentences_add(&judgement->assumptions,
-                      word_printf("The measurements assume cuDNN %s, though the run had %s.",
-                                  word_for_version(measured->cudnn_version),
-                                  word_for_version(situation.cudnn_version)));
+    if (measured && measured_grade_rnn(measured, op, in_use, judgement->grades))
+        sentences_add(&judgement->assumptions, measured_cudnn_assumption(measured, op));
     if (in_use == ALGO_STANDARD)
         judge_standard(judgement);
     else

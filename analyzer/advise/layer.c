@@ -79,17 +79,6 @@ static struct finding *find_finding(struct layer_advice *layer, const struct jud
     return &g_array_index(layer->findings, struct finding, layer->findings->len - 1);
 }
 
-/* First calls are left out: much of their time goes to loading kernels, with any algorithm. */
-static struct saving saving_of(const struct op *op, const struct judgement *judgement)
-{
-    if (judgement->verdict > VERDICT_LIKELY_FASTER || judgement->speedup.low <= 1 ||
-        judgement->in_use == ALGO_NONE)
-        return (struct saving){0};
-    double spent = (double)op->gpu.steady.total;
-    return (struct saving){spent * (1 - 1 / judgement->speedup.low),
-                           spent * (1 - 1 / judgement->speedup.high)};
-}
-
 static void add_to_finding(struct finding *finding, const struct op *op,
                            const struct judgement *judgement, uint64_t time_ns)
 {
@@ -100,9 +89,11 @@ static void add_to_finding(struct finding *finding, const struct op *op,
     finding->tally.calls[pass] += op->count;
     finding->time_ns += time_ns;
     rnn_spread_add(&finding->spread, &op->problem.rnn);
-    struct saving saving = saving_of(op, judgement);
-    finding->saving.low_ns += saving.low_ns;
-    finding->saving.high_ns += saving.high_ns;
+    if (judgement->verdict <= VERDICT_LIKELY_FASTER && judgement->in_use != ALGO_NONE) {
+        struct saving saving = saving_of(op, judgement->speedup);
+        finding->saving.low_ns += saving.low_ns;
+        finding->saving.high_ns += saving.high_ns;
+    }
     for (int i = 0; i < judgement->reasons.count; i++)
         add_note(finding->reasons, judgement->reasons.at[i], pass, op->count);
 }

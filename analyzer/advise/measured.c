@@ -26,6 +26,22 @@ const char *measured_mismatch(const struct measurements *measured, const struct 
                  : NULL;
 }
 
+const char *measured_gpu_assumption(const struct measurements *measured)
+{
+    return word_printf("The GPU is unknown, so the advice assumes that of the replay, %s.",
+                       phrase_gpu(measured->gpu).text);
+}
+
+const char *measured_cudnn_assumption(const struct measurements *measured, const struct op *op)
+{
+    uint32_t version = op->platform.cudnn_version;
+    if (!version || version == measured->cudnn_version)
+        return NULL;
+    return word_printf(
+        "The advice assumes that what was measured with cuDNN %s holds for the run's %s.",
+        word_for_version(measured->cudnn_version), word_for_version(version));
+}
+
 static const struct attempt *find_attempt(const struct measurements *measured, const struct op *op,
                                           const char *kind, enum rnn_algo algo)
 {
@@ -68,16 +84,12 @@ static struct attempt attempt_for_pass(const struct measurements *measured, cons
 
 static struct grade grade_of_failure(const struct attempt *attempt)
 {
-    static const char *const fates[OUTCOME_COUNT] = {
-        [OUTCOME_REFUSED] = "was refused by cuDNN",
-        [OUTCOME_WRONG_OUTPUT] = "gave other results than STANDARD",
-        [OUTCOME_CRASHED] = "crashed",
-        [OUTCOME_HUNG] = "hung",
-        [OUTCOME_NO_MEMORY] = "ran out of memory",
-    };
     struct grade grade = {.verdict = VERDICT_RULED_OUT, .measured = true, .effect = EFFECT_BROKEN};
-    sentences_add(&grade.reasons, word_printf("In the replay, %s %s.", attempt->choice.algo,
-                                              fates[attempt->outcome]));
+    sentences_add(&grade.reasons,
+                  word_printf("In the replay, %s %s%s%s.", attempt->choice.algo,
+                              attempt->outcome == OUTCOME_REFUSED ? "was " : "",
+                              outcome_phrase(attempt->outcome),
+                              attempt->detail ? word_printf(" (%s)", attempt->detail) : ""));
     return grade;
 }
 

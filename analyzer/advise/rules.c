@@ -206,10 +206,13 @@ static const struct rule rules[] = {
     {STATIC | DYNAMIC, EFFECT_RISKY, large_batch,
      "PERSIST_STATIC and PERSIST_DYNAMIC are meant for small batches, and this one is above 128.",
      "The batch size is", NULL, "cuDNN's reference for cudnnRNNAlgo_t; the bound is PyTorch's"},
+    {DYNAMIC, EFFECT_RISKY, beyond_static,
+     "PERSIST_DYNAMIC loses much of its speed at hidden sizes that PERSIST_STATIC cannot take.",
+     "The hidden size is", change_to_static_hidden, "cuDNN's reference for cudnnRNNAlgo_t"},
+
     {ALL, EFFECT_HANDICAP, bf16_from_9,
      "cuDNN 9 accepts bf16 here, but whether it then runs a persistent kernel is unknown.",
      "The data type is", change_to_fp16, PROBED},
-
     {STATIC, EFFECT_HANDICAP, fp32, "Gains from PERSIST_STATIC are reported only for fp16.",
      "The data type is", change_to_fp16, PYTORCH},
     {STATIC, EFFECT_HANDICAP, odd_sizes,

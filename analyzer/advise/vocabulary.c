@@ -4,6 +4,15 @@
 
 #include "model/words.h"
 
+/* First calls are left out: much of their time goes to loading kernels, with any algorithm. */
+struct saving saving_of(const struct op *op, struct speedup speedup)
+{
+    if (speedup.low <= 1)
+        return (struct saving){0};
+    double spent = (double)op->gpu.steady.total;
+    return (struct saving){spent * (1 - 1 / speedup.low), spent * (1 - 1 / speedup.high)};
+}
+
 void sentences_add(struct sentences *sentences, const char *sentence)
 {
     if (!sentence)

@@ -32,6 +32,11 @@ enum verdict {
     VERDICT_ALREADY_PERSISTENT,
 };
 
+/* GPU time that a change would save, from steady calls alone. Both are 0 if there is no figure. */
+struct saving {
+    double low_ns, high_ns;
+};
+
 #define MAX_SENTENCES 20
 
 /* In the order in which they were added, each once. */
@@ -48,6 +53,8 @@ struct situation {
     uint32_t cudnn_version;
     const char *framework;
 };
+
+struct saving saving_of(const struct op *op, struct speedup speedup);
 
 /* Null is not added. */
 void sentences_add(struct sentences *sentences, const char *sentence);

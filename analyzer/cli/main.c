@@ -9,11 +9,13 @@
 extern const struct verb record_verb;
 extern const struct verb report_verb;
 extern const struct verb advise_verb;
+extern const struct verb replay_verb;
 
 static const struct verb *const verbs[] = {
     &record_verb,
     &report_verb,
     &advise_verb,
+    &replay_verb,
 };
 
 static void print_help(FILE *out)

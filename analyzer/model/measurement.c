@@ -4,6 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool choice_equal(const struct choice *left, const struct choice *right)
+{
+    return left->algo == right->algo && left->knobs == right->knobs &&
+           left->math_type == right->math_type;
+}
+
 static guint key_hash(const void *measurement)
 {
     return problem_hash(&((const struct measurement *)measurement)->problem);
@@ -12,8 +18,7 @@ static guint key_hash(const void *measurement)
 static gboolean key_equal(const void *left, const void *right)
 {
     const struct measurement *a = left, *b = right;
-    return problem_equal(&a->problem, &b->problem) && a->baseline.algo == b->baseline.algo &&
-           a->baseline.knobs == b->baseline.knobs && a->baseline.math_type == b->baseline.math_type;
+    return problem_equal(&a->problem, &b->problem) && choice_equal(&a->baseline, &b->baseline);
 }
 
 static void free_measurement(void *pointer)
@@ -93,18 +98,27 @@ const struct attempt *measurement_winner(const struct measurement *measurement)
     return winner;
 }
 
+static const struct {
+    const char *word, *phrase;
+} outcomes[OUTCOME_COUNT] = {
+    [OUTCOME_TIMED] = {"timed", "timed"},
+    [OUTCOME_REFUSED] = {"refused", "refused"},
+    [OUTCOME_WRONG_OUTPUT] = {"wrong_output", "gave wrong results"},
+    [OUTCOME_FAILED] = {"failed", "failed"},
+    [OUTCOME_CRASHED] = {"crashed", "crashed"},
+    [OUTCOME_HUNG] = {"hung", "hung"},
+    [OUTCOME_NO_MEMORY] = {"no_memory", "ran out of memory"},
+    [OUTCOME_NOT_MEASURED] = {"not_measured", "not measured"},
+};
+
 const char *outcome_word(enum outcome outcome)
 {
-    static const char *const words[OUTCOME_COUNT] = {
-        [OUTCOME_TIMED] = "timed",
-        [OUTCOME_REFUSED] = "refused",
-        [OUTCOME_WRONG_OUTPUT] = "wrong_output",
-        [OUTCOME_CRASHED] = "crashed",
-        [OUTCOME_HUNG] = "hung",
-        [OUTCOME_NO_MEMORY] = "no_memory",
-        [OUTCOME_NOT_MEASURED] = "not_measured",
-    };
-    return words[outcome];
+    return outcomes[outcome].word;
+}
+
+const char *outcome_phrase(enum outcome outcome)
+{
+    return outcomes[outcome].phrase;
 }
 
 static int ascending(const void *left, const void *right)

@@ -15,6 +15,7 @@ enum outcome {
     OUTCOME_TIMED,
     OUTCOME_REFUSED,
     OUTCOME_WRONG_OUTPUT,
+    OUTCOME_FAILED, /* with an error that is no refusal */
     OUTCOME_CRASHED,
     OUTCOME_HUNG,
     OUTCOME_NO_MEMORY,
@@ -78,8 +79,10 @@ struct choice measurement_baseline(const struct problem *problem, const struct c
 /* Of the attempts that are surely faster than the baseline, the fastest. Null if there is none. */
 const struct attempt *measurement_winner(const struct measurement *measurement);
 
-/* As the measurement file spells it: "wrong_output". */
-const char *outcome_word(enum outcome outcome);
+const char *outcome_word(enum outcome outcome);   /* wrong_output */
+const char *outcome_phrase(enum outcome outcome); /* gave wrong results */
+
+bool choice_equal(const struct choice *left, const struct choice *right);
 
 /* Bounds on the median of baseline over candidate, at 95% confidence or more. */
 struct speedup samples_speedup(const struct samples *samples);

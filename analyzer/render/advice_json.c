@@ -74,10 +74,38 @@ static json_t *json_of_judgement(const struct judgement *judgement)
     return object;
 }
 
+static void set_saving(json_t *object, const struct advice *advice, struct saving saving)
+{
+    bool known = saving.high_ns > 0;
+    double total = (double)advice->total_ns;
+    json_object_set_new(object, "saved_gpu_ns",
+                        known ? json_pack("{s:I, s:I}", "low", (json_int_t)saving.low_ns, "high",
+                                          (json_int_t)saving.high_ns)
+                              : json_null());
+    json_object_set_new(object, "saved_share",
+                        known ? json_pack("{s:f, s:f}", "low", saving.low_ns / total, "high",
+                                          saving.high_ns / total)
+                              : json_null());
+}
+
+static json_t *json_of_convolution(const struct advice *advice, const struct conv_advice *conv)
+{
+    json_t *object = json_pack("{s:s}", "verdict", verdict_word(conv->verdict));
+    json_set_choice(object, conv->winner ? &conv->winner->choice : &(struct choice){0});
+    json_object_set_new(object, "speedup", json_of_speedup(conv->speedup));
+    json_object_set_new(object, "reasons", json_pack("[s]", conv->reason));
+    json_object_set_new(object, "measured", json_true());
+    set_saving(object, advice, conv->saving);
+    return object;
+}
+
 json_t *advice_json_of_op(const struct advice *advice, const struct op *op)
 {
     const struct judgement *judgement = advice_of_op(advice, op);
-    return judgement ? json_of_judgement(judgement) : json_null();
+    const struct conv_advice *conv = advice_of_convolution(advice, op);
+    return judgement ? json_of_judgement(judgement)
+           : conv    ? json_of_convolution(advice, conv)
+                     : json_null();
 }
 
 static json_t *json_of_tally(const struct tally *tally)
@@ -127,16 +155,7 @@ static void set_calls(json_t *object, const struct advice *advice, const struct 
     json_object_set_new(object, "seq", json_of_span(spread->seq));
     json_object_set_new(object, "variable_lengths", json_boolean(spread->variable_lengths));
     json_object_set_new(object, "time_ns", json_of_time(advice, time_ns, time_ns > 0));
-    bool known = saving.high_ns > 0;
-    double total = (double)advice->total_ns;
-    json_object_set_new(object, "saved_gpu_ns",
-                        known ? json_pack("{s:I, s:I}", "low", (json_int_t)saving.low_ns, "high",
-                                          (json_int_t)saving.high_ns)
-                              : json_null());
-    json_object_set_new(object, "saved_share",
-                        known ? json_pack("{s:f, s:f}", "low", saving.low_ns / total, "high",
-                                          saving.high_ns / total)
-                              : json_null());
+    set_saving(object, advice, saving);
 }
 
 static json_t *json_of_finding(const struct advice *advice, const struct finding *finding)

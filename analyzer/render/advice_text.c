@@ -66,6 +66,16 @@ static const char *between(struct phrase low, struct phrase high)
                                             : word_printf("%s to %s", low.text, high.text);
 }
 
+static void print_saving(struct page *page, const struct advice *advice, struct saving saving)
+{
+    double total = (double)advice->total_ns;
+    if (saving.high_ns > 0)
+        page_text(
+            page, TONE_PLAIN, INDENT "- ", "That would save %s, or %s of cuDNN's GPU time.",
+            between(phrase_duration(saving.low_ns), phrase_duration(saving.high_ns)),
+            between(phrase_share(saving.low_ns / total), phrase_share(saving.high_ns / total)));
+}
+
 static const char *span_if_narrower(const char *label, struct span part, struct span whole)
 {
     if (part.least == whole.least && part.most == whole.most)
@@ -106,13 +116,7 @@ static void print_finding(struct page *page, const struct advice *advice,
     if (finding->has_range)
         page_text(page, TONE_PLAIN, INDENT "- ", "%s speed-up: %s.",
                   finding->measured ? "Measured" : "Published", ranges_of(finding->speedup));
-    struct saving saving = finding->saving;
-    double total = (double)advice->total_ns;
-    if (saving.high_ns > 0)
-        page_text(
-            page, TONE_PLAIN, INDENT "- ", "That would save %s, or %s of cuDNN's GPU time.",
-            between(phrase_duration(saving.low_ns), phrase_duration(saving.high_ns)),
-            between(phrase_share(saving.low_ns / total), phrase_share(saving.high_ns / total)));
+    print_saving(page, advice, finding->saving);
     print_notes(page, INDENT "- ", finding->reasons, &finding->tally);
 }
 
@@ -159,15 +163,16 @@ static void print_layer(struct page *page, const struct advice *advice, guint in
 
 static void print_assumptions(struct page *page, const struct advice *advice)
 {
+    if (advice->measured)
+        page_text(page, TONE_FAINT, "", "The replay was on %s.",
+                  phrase_gpu(advice->measured->gpu).text);
     for (guint i = 0; i < advice->assumptions->len; i++)
         page_text(page, TONE_FAINT, "", "%s", (const char *)advice->assumptions->pdata[i]);
 }
 
-void advice_render_text(struct page *page, const struct advice *advice, size_t top)
+static void print_layers(struct page *page, const struct advice *advice, size_t top)
 {
     guint count = advice->layers->len;
-    if (!count)
-        return;
     const char *order = count == 1                        ? ""
                         : advice->clock == RUN_CLOCK_GPU  ? ", by GPU time at stake"
                         : advice->clock == RUN_CLOCK_HOST ? ", by host time at stake"
@@ -186,6 +191,41 @@ void advice_render_text(struct page *page, const struct advice *advice, size_t t
         page_gap(page);
         page_text(page, TONE_FAINT, "", "'dnntrace replay' measures the algorithms on your GPU.");
     }
+}
+
+static void print_convolution(struct page *page, const struct advice *advice, guint index)
+{
+    const struct conv_advice *conv = advice->convolutions->pdata[index];
+    g_autofree char *shape = phrase_problem(&conv->op->problem, NULL);
+    g_autofree char *in_use = phrase_choice(&conv->op->choice);
+    g_autofree char *winner = phrase_choice(&conv->winner->choice);
+    page_gap(page);
+    page_text(page, TONE_STRONG, word_printf("%u. ", index + 1), "%s: %s", conv->op->problem.kind,
+              shape);
+    page_text(page, TONE_GOOD, INDENT, "%s in use. %s: %s, %s.", in_use, winner,
+              verdict_phrases[conv->verdict], phrase_speedup(conv->speedup).text);
+    print_saving(page, advice, conv->saving);
+}
+
+static void print_convolutions(struct page *page, const struct advice *advice, size_t top)
+{
+    guint count = advice->convolutions->len, faster = 0;
+    while (faster < count && ((struct conv_advice *)advice->convolutions->pdata[faster])->winner)
+        faster++;
+    page_heading(page, "Did a faster convolution algorithm exist? For %u of the %u measured",
+                 faster, count);
+    if (!advice->layers->len)
+        print_assumptions(page, advice);
+    for (guint i = 0; i < faster && i < top; i++)
+        print_convolution(page, advice, i);
+}
+
+void advice_render_text(struct page *page, const struct advice *advice, size_t top)
+{
+    if (advice->layers->len)
+        print_layers(page, advice, top);
+    if (advice->convolutions->len)
+        print_convolutions(page, advice, top);
 }
 
 static bool same_words(const struct grade *a, const struct grade *b)

@@ -5,7 +5,7 @@
 #include "advise/advice.h"
 #include "render/page.h"
 
-/* The report's opening section, with the first `top` layers. Nothing if the run has no RNN. */
+/* The report's opening: the first `top` RNN layers, and measured convolutions. Nothing if none. */
 void advice_render_text(struct page *page, const struct advice *advice, size_t top);
 
 /* For a run of one typed shape, forward and then backward: its advice, and each grade. */

@@ -1,0 +1,183 @@
+/* `dnntrace replay`: measures the algorithms for a run's problems on this machine's GPU. */
+#include "replay/replay.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/cli.h"
+#include "model/words.h"
+#include "read/input.h"
+#include "read/measurements.h"
+#include "render/json_values.h"
+#include "render/replay_json.h"
+#include "render/replay_text.h"
+
+#define PROBE_S 120.0 /* a cold start of the driver or of cuDNN, whatever --timeout says */
+
+struct request {
+    char *input;
+    const char *output;
+    const char *library;
+    double budget_s, timeout_s;
+    int64_t top;
+    bool save_failed;
+};
+
+static struct request parse_request(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"cudnn", required_argument, NULL, 'c'},
+        {"budget", required_argument, NULL, 'b'}, {"timeout", required_argument, NULL, 't'},
+        {"top", required_argument, NULL, 'n'},    {0},
+    };
+    struct request request = {.output = "dnntrace-measured.json", .budget_s = 600, .timeout_s = 60};
+    for (int option; (option = cli_next_option(argc, argv, "o:", options)) != -1;) {
+        if (option == 'o')
+            request.output = optarg;
+        else if (option == 'c')
+            request.library = optarg;
+        else if (option == 'b')
+            request.budget_s = cli_parse_number("--budget", optarg, 0.1, 1e6);
+        else if (option == 't')
+            request.timeout_s = cli_parse_number("--timeout", optarg, 0.1, 1e6);
+        else
+            request.top = cli_parse_integer("--top", optarg, 1, INT32_MAX);
+    }
+    if (argc - optind != 1)
+        cli_misuse("replay takes one INPUT: a trace, a cuDNN API log or a saved report");
+    request.input = argv[optind];
+    return request;
+}
+
+/* The file is replaced whole, so it must be nothing else's. */
+static bool may_replace(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return false;
+    struct measurements *earlier = read_measurements(path, NULL);
+    bool ours = earlier || status.st_size == 0;
+    measurements_free(earlier);
+    return ours;
+}
+
+static void announce(const struct job *job, guint index, guint count, void *unused)
+{
+    (void)unused;
+    struct page page = page_open(stderr);
+    g_autofree char *shape = phrase_problem(&job->problem, NULL);
+    page_text(&page, TONE_FAINT, word_printf("[%u/%u] ", index + 1, count), "%s: %s",
+              job->problem.family == PROBLEM_RNN ? "rnn" : job->problem.kind, shape);
+}
+
+/* By way of a new file and a rename, so that an interruption leaves the last whole one. */
+static bool save(const struct measurements *measurements, void *context)
+{
+    struct request *request = context;
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&text, &length);
+    if (!memory)
+        g_error("out of memory");
+    json_print(memory, replay_json(measurements));
+    fclose(memory);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents(request->output, text, (gssize)length, &error)) {
+        cli_warn("cannot write %s: %s", request->output, error->message);
+        request->save_failed = true;
+    }
+    return !request->save_failed;
+}
+
+/* Returns 0, or the exit status after saying what is wrong. */
+static int find_site(struct site *site, const struct run *run, const struct request *request)
+{
+    struct patience patience = {MAX(request->timeout_s, PROBE_S), INT64_MAX};
+    const char *wrong = site_find_gpu(site, run, &patience);
+    if (wrong)
+        return cli_error("replay needs an NVIDIA GPU: %s", wrong);
+    if (site->traced_gpu && site->traced_gpu != site->gpu)
+        cli_warn("the run was on %s; these measurements will not speak for it",
+                 phrase_gpu(site->traced_gpu).text);
+    wrong = site_choose_library(site, run, request->input, request->library);
+    if (site->missing)
+        cli_warn("the traced cuDNN, %s, is not on this machine", site->missing);
+    if (!wrong) {
+        cli_warn("loading %s", site->library);
+        wrong = site_try_library(site, &patience);
+    }
+    if (wrong)
+        return cli_error("%s; --cudnn names another library", wrong);
+    cli_warn("measuring cuDNN %s on %s", word_for_version(site->cudnn_version),
+             phrase_gpu(site->gpu).text);
+    return 0;
+}
+
+static void conclude(const struct measurements *measurements, const struct request *request)
+{
+    struct page page = page_open(stdout);
+    replay_render_text(&page, measurements);
+    if (!measurements->complete)
+        page_text(&page, TONE_WARNING, "", "The replay stopped after %g s; --budget allows more.",
+                  request->budget_s);
+    g_autofree char *output = cli_quote(request->output);
+    g_autofree char *input = cli_quote(request->input);
+    page_line(&page, TONE_PLAIN, "Next:  dnntrace report --measured %s %s", output, input);
+}
+
+static int replay_run(const struct run *run, struct request *request)
+{
+    struct site site = {0};
+    int status = find_site(&site, run, request);
+    if (status)
+        return status;
+    g_autoptr(GPtrArray) jobs = jobs_of_run(run);
+    if (!jobs->len)
+        return cli_error("%s has no RNN or convolution of known shape to replay", request->input);
+    if (request->top && request->top < jobs->len)
+        g_ptr_array_set_size(jobs, (int)request->top);
+    struct patience patience = {
+        request->timeout_s, g_get_monotonic_time() + (int64_t)(request->budget_s * G_USEC_PER_SEC)};
+    struct replay_listener listener = {announce, save, request};
+    struct measurements *measurements = replay_jobs(jobs, &site, &patience, &listener);
+    if (!request->save_failed && save(measurements, request))
+        conclude(measurements, request);
+    measurements_free(measurements);
+    return request->save_failed ? EXIT_TROUBLE : EXIT_SUCCESS;
+}
+
+static int run_replay(int argc, char **argv)
+{
+    struct request request = parse_request(argc, argv);
+    if (!may_replace(request.output))
+        return cli_error("%s exists and holds no measurements; name another file with -o",
+                         request.output);
+    g_autoptr(GError) error = NULL;
+    struct run *run = read_inputs(&request.input, 1, &(struct read_options){0}, &error);
+    if (!run)
+        return cli_error("%s", error->message);
+    int status = replay_run(run, &request);
+    run_free(run);
+    return status;
+}
+
+const struct verb replay_verb = {
+    .name = "replay",
+    .summary = "time every algorithm for a run's RNNs and convolutions on this GPU",
+    .help = "Usage: dnntrace replay [OPTIONS] INPUT\n"
+            "\n"
+            "Rebuilds the RNNs and convolutions of a run, the costliest first, and times\n"
+            "every algorithm for them on this machine's GPU, which should be idle.\n"
+            "'dnntrace report --measured FILE INPUT' then gives measured verdicts.\n"
+            "\n"
+            "  -o, --output FILE  where to save (default dnntrace-measured.json)\n"
+            "  --budget SECONDS   stop after this long (default 600)\n"
+            "  --top N            only the N costliest problems\n"
+            "  --timeout SECONDS  a step that takes longer has hung (default 60)\n"
+            "  --cudnn LIBRARY    a path, or a name such as libcudnn.so.9 for the system\n"
+            "                     to find (default: the library that was traced)\n",
+    .trouble = EXIT_TROUBLE,
+    .run = run_replay,
+};

@@ -1,0 +1,117 @@
+#include "read/json_fields.h"
+
+#include <stdlib.h>
+
+const char *text_of_json(const json_t *value)
+{
+    return g_intern_string(json_string_value(value));
+}
+
+int64_t known_of_json(const json_t *value)
+{
+    return json_is_integer(value) ? MAX(json_integer_value(value), VALUE_UNKNOWN) : VALUE_UNKNOWN;
+}
+
+static bool read_dims(struct dims *dims, const json_t *value)
+{
+    if (!json_is_array(value) || json_array_size(value) > TRACE_MAX_DIMS)
+        return false;
+    for (; dims->count < (int64_t)json_array_size(value); dims->count++) {
+        const json_t *size = json_array_get(value, dims->count);
+        if (!json_is_integer(size))
+            return false;
+        dims->at[dims->count] = json_integer_value(size);
+    }
+    return true;
+}
+
+static bool read_field(void *member, enum field_type type, const json_t *value)
+{
+    bool absent = !value || json_is_null(value);
+    switch (type) {
+    case FIELD_TEXT:
+        *(const char **)member = text_of_json(value);
+        return absent || json_is_string(value);
+    case FIELD_INTEGER:
+        *(int64_t *)member = known_of_json(value);
+        return absent || json_is_integer(value);
+    case FIELD_REAL:
+        /* It was a float, which seven digits give back only when they are rounded to one. */
+        *(double *)member =
+            absent ? VALUE_UNKNOWN : (float)CLAMP(json_number_value(value), -1, 1e9);
+        return absent || json_is_number(value);
+    case FIELD_FLAG:
+        *(bool *)member = json_is_true(value);
+        return absent || json_is_boolean(value);
+    case FIELD_DIMS:
+        return absent || read_dims(member, value);
+    }
+    return false;
+}
+
+bool problem_of_json(struct problem *problem, const json_t *row)
+{
+    const char *kind = json_string_value(json_object_get(row, "kind"));
+    const json_t *shape = json_object_get(row, "problem");
+    if (!kind)
+        return false;
+    problem_init(problem, kind,
+                 json_is_object(shape) ? problem_family_of_kind(kind) : PROBLEM_UNKNOWN);
+    bool valid = true;
+    for (const struct problem_field *field = problem_fields(problem->family); field->name; field++)
+        valid &= read_field((char *)problem + field->offset, field->type,
+                            json_object_get(shape, field->name));
+    return valid;
+}
+
+static const char *knobs_of_json(json_t *knobs)
+{
+    if (!json_is_object(knobs))
+        return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *name;
+    json_t *value;
+    json_object_foreach(knobs, name, value)
+        g_string_append_printf(text, "%s%s=%" JSON_INTEGER_FORMAT, text->len ? "," : "", name,
+                               json_integer_value(value));
+    return g_intern_string(text->str);
+}
+
+struct choice choice_of_json(const json_t *row)
+{
+    return (struct choice){text_of_json(json_object_get(row, "algo")),
+                           knobs_of_json(json_object_get(row, "knobs")),
+                           text_of_json(json_object_get(row, "math_type"))};
+}
+
+/* Up to three numbers below 100 between dots. Returns how many there are, or 0 for other text. */
+static int read_dotted(const json_t *value, int numbers[3])
+{
+    const char *text = json_string_value(value);
+    if (!text ||
+        !g_regex_match_simple("^[0-9]{1,2}(\\.[0-9]{1,2}){0,2}$", text, G_REGEX_DOLLAR_ENDONLY, 0))
+        return 0;
+    int count = 0;
+    for (char *end; *text; text = end + (*end == '.'))
+        numbers[count++] = (int)strtol(text, &end, 10);
+    return count;
+}
+
+const struct gpu *gpu_of_json(const json_t *value)
+{
+    if (!json_is_object(value))
+        return NULL;
+    int cc[3];
+    bool has_cc = read_dotted(json_object_get(value, "cc"), cc) == 2;
+    return gpu_intern(json_string_value(json_object_get(value, "name")),
+                      has_cc ? cc[0] * 10 + cc[1] : VALUE_UNKNOWN,
+                      (int)MIN(known_of_json(json_object_get(value, "sms")), INT32_MAX));
+}
+
+uint32_t version_of_json(const json_t *value)
+{
+    int parts[3];
+    if (read_dotted(value, parts) != 3)
+        return 0;
+    return (uint32_t)(parts[0] * (parts[0] >= 9 ? 10000 : 1000) + parts[1] * 100 + parts[2]);
+}

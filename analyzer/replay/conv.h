@@ -1,0 +1,52 @@
+/* Convolutions as contenders: what the legacy API and the graph API share. */
+#ifndef REPLAY_CONV_H
+#define REPLAY_CONV_H
+
+#include "replay/contender.h"
+
+/* In a backward pass, one of them is a gradient to compute, and y is a gradient to read. */
+enum operand {
+    OPERAND_X,
+    OPERAND_W,
+    OPERAND_Y,
+    OPERAND_COUNT,
+};
+
+struct conv {
+    struct contender contender;
+    const struct conv_problem *problem;
+    enum operand written; /* y going forward, x for backward-data, w for backward-filter */
+    cudnnDataType_t type, compute;
+    cudnnConvolutionMode_t mode;
+    bool channels_last;
+    struct dims dims[OPERAND_COUNT], strides[OPERAND_COUNT];
+    void *data[OPERAND_COUNT];
+};
+
+/* Sets all but the device memory, which is best allocated once cuDNN has accepted the rest. */
+void conv_init(struct conv *conv, struct cudnn *cudnn, const struct problem *problem);
+void conv_allocate(struct conv *conv);
+
+/* A dimension is below 1 if the filter does not fit. The ranks must agree. */
+struct dims conv_output_dims(const struct conv_problem *problem);
+
+/* The first takes a legacy algorithm, the second an engine with its knobs. */
+contender_fn conv_legacy_contender, conv_graph_contender;
+
+#define MAX_ENGINES 8
+
+/* The graph API's best guesses for a problem, in the words of a struct choice. */
+struct engine_list {
+    int count;
+    struct {
+        char algo[32], knobs[1000];
+    } at[MAX_ENGINES];
+};
+
+void conv_list_engines(struct cudnn *cudnn, const struct problem *problem,
+                       struct engine_list *list);
+
+/* N for "engine N"; else VALUE_UNKNOWN. */
+int64_t conv_engine_number(const char *algo);
+
+#endif

@@ -1,0 +1,186 @@
+#include "replay/replay.h"
+
+#include <string.h>
+
+#include "replay/conv.h"
+#include "replay/duel.h"
+
+struct replay {
+    const struct site *site;
+    const struct patience *patience;
+    const struct replay_listener *listener;
+    struct measurements *measurements;
+    bool stopped;
+};
+
+/* One job under way. */
+struct series {
+    const struct job *job;
+    struct measurement *rows[MAX_STAGES];
+    int sound_stages;    /* those from here on have lost their baseline */
+    const char *unsound; /* to what */
+};
+
+static bool out_of_time(const struct replay *replay)
+{
+    return g_get_monotonic_time() > replay->patience->until_us;
+}
+
+struct survey {
+    const struct site *site;
+    const struct problem *problem;
+};
+
+static void survey_engines(const void *input, void *result)
+{
+    const struct survey *survey = input;
+    struct cudnn cudnn;
+    cudnn_load(&cudnn, survey->site->library);
+    cudnn_open(&cudnn, survey->site->device);
+    conv_list_engines(&cudnn, survey->problem, result);
+}
+
+/* Returns null, or why the engines could not be listed. */
+static const char *add_engines(const struct replay *replay, const struct job *job, GArray *choices)
+{
+    struct engine_list list = {0};
+    struct survey survey = {replay->site, &job->problem};
+    struct child_end end = child_run(survey_engines, &survey, &list, sizeof list, replay->patience);
+    for (int i = 0; !end.detail && i < list.count && i < MAX_ENGINES; i++) {
+        struct choice choice = {
+            word_printf("%.*s", (int)sizeof list.at[i].algo, list.at[i].algo),
+            word_printf("%.*s", (int)sizeof list.at[i].knobs, list.at[i].knobs),
+            job->baseline.math_type,
+        };
+        if (!choice_equal(&choice, &job->baseline))
+            g_array_append_val(choices, choice);
+    }
+    return end.detail ? word_printf("its engines could not be listed (%s)", end.detail) : NULL;
+}
+
+/* They keep the baseline's math type, which is the program's say on precision. */
+static void add_algorithms(const struct job *job, GArray *choices)
+{
+    enum word_set set = job->problem.family == PROBLEM_RNN ? WORDS_RNN_ALGO
+                                                           : words_for_conv_algo(job->problem.kind);
+    int count = set == WORDS_RNN_ALGO                  ? CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H + 1
+                : set == WORDS_CONV_FORWARD_ALGO       ? CUDNN_CONVOLUTION_FWD_ALGO_COUNT
+                : set == WORDS_CONV_BACKWARD_DATA_ALGO ? CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT
+                                                       : CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT;
+    for (int value = 0; value < count; value++) {
+        struct choice choice = {word_for(set, value), NULL, job->baseline.math_type};
+        if (choice.algo != job->baseline.algo)
+            g_array_append_val(choices, choice);
+    }
+}
+
+/* Two algorithms need not drop the same values, so outputs are compared without dropout. */
+static struct child_end settle(const struct replay *replay, struct duel duel,
+                               struct duel_result *result)
+{
+    struct rnn_problem *rnn = &duel.problem.rnn;
+    if (out_of_time(replay))
+        return (struct child_end){.outcome = OUTCOME_NOT_MEASURED, .detail = OUT_OF_TIME};
+    duel.compare = duel.time = true;
+    if (duel.problem.family == PROBLEM_RNN && rnn->dropout > 0 && rnn->training &&
+        rnn->layers > 1) {
+        struct duel plain = duel;
+        plain.problem.rnn.dropout = 0;
+        plain.time = duel.compare = false;
+        struct child_end end = duel_run(&plain, result, replay->patience);
+        if (end.outcome != OUTCOME_TIMED)
+            return end;
+    }
+    return duel_run(&duel, result, replay->patience);
+}
+
+static void note_lost_baseline(struct series *series, const struct child_end *end)
+{
+    series->sound_stages = end->stage;
+    series->unsound = word_printf(
+        "%s failed (%s)", end->party == PARTY_SETUP ? "the set-up" : series->job->baseline.algo,
+        end->detail);
+}
+
+/* After a failure at one stage, the stages before it are tried again by themselves. */
+static void try_candidate(struct replay *replay, struct series *series, const struct choice *choice)
+{
+    const struct job *job = series->job;
+    struct duel duel = {.site = replay->site, .baseline = job->baseline, .candidate = *choice};
+    memcpy(&duel.problem, &job->problem, sizeof job->problem);
+    struct duel_result result = {.errors = {VALUE_UNKNOWN, VALUE_UNKNOWN, VALUE_UNKNOWN},
+                                 .workspace = VALUE_UNKNOWN,
+                                 .build_ns = VALUE_UNKNOWN};
+    struct child_end ends[MAX_STAGES];
+    for (int stage = 0; stage < MAX_STAGES; stage++)
+        ends[stage] =
+            (struct child_end){.outcome = OUTCOME_NOT_MEASURED, .detail = series->unsound};
+
+    for (duel.stage_count = series->sound_stages; duel.stage_count > 0;) {
+        struct child_end end = settle(replay, duel, &result);
+        if (end.outcome == OUTCOME_TIMED || g_strcmp0(end.detail, OUT_OF_TIME) == 0) {
+            end.stage = 0;
+        } else if (end.party != PARTY_CANDIDATE) {
+            note_lost_baseline(series, &end);
+            end.outcome = OUTCOME_NOT_MEASURED;
+            end.detail = series->unsound;
+        }
+        while (duel.stage_count > end.stage)
+            ends[--duel.stage_count] = end;
+    }
+    for (int stage = 0; stage < job->stage_count; stage++) {
+        struct attempt attempt = {.choice = *choice,
+                                  .outcome = ends[stage].outcome,
+                                  .detail = ends[stage].detail,
+                                  .workspace = result.workspace,
+                                  .build_ns = result.build_ns,
+                                  .error = result.errors[stage]};
+        if (attempt.outcome == OUTCOME_TIMED)
+            attempt.samples = result.samples[stage];
+        g_array_append_val(series->rows[stage]->attempts, attempt);
+    }
+}
+
+static void replay_job(struct replay *replay, const struct job *job)
+{
+    struct series series = {.job = job, .sound_stages = job->stage_count};
+    g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(struct choice));
+    const char *skipped = job->unfit;
+    if (!skipped && conv_engine_number(job->baseline.algo) != VALUE_UNKNOWN)
+        skipped = add_engines(replay, job, choices);
+    else if (!skipped)
+        add_algorithms(job, choices);
+    if (!skipped && !choices->len)
+        skipped = "cuDNN offers no other engine";
+
+    for (int stage = 0; stage < job->stage_count; stage++) {
+        struct problem problem;
+        job_stage_problem(job, stage, &problem);
+        series.rows[stage] = measurements_add(replay->measurements, &problem, &job->baseline);
+        series.rows[stage]->skipped = skipped;
+    }
+    for (guint i = 0; i < choices->len && !replay->stopped; i++) {
+        try_candidate(replay, &series, &g_array_index(choices, struct choice, i));
+        replay->stopped =
+            !replay->listener->measured(replay->measurements, replay->listener->context);
+    }
+    replay->stopped |= out_of_time(replay);
+}
+
+struct measurements *replay_jobs(const GPtrArray *jobs, const struct site *site,
+                                 const struct patience *patience,
+                                 const struct replay_listener *listener)
+{
+    struct replay replay = {site, patience, listener, measurements_new(), false};
+    replay.measurements->gpu = site->gpu;
+    replay.measurements->cudnn_version = site->cudnn_version;
+    replay.measurements->library = site->loaded;
+    for (guint i = 0; i < jobs->len && !replay.stopped; i++) {
+        const struct job *job = jobs->pdata[i];
+        if (!job->unfit)
+            listener->starting(job, i, jobs->len, listener->context);
+        replay_job(&replay, job);
+    }
+    replay.measurements->complete = !replay.stopped;
+    return replay.measurements;
+}

@@ -1,0 +1,136 @@
+#include "replay/rnn.h"
+
+#include <math.h>
+
+#include "replay/cuda.h"
+
+#define FIRST_WITH_SMALL_H 8100
+
+cudnnTensorDescriptor_t rnn_tensor(const struct rnn *rnn, int outer, int middle, int inner)
+{
+    struct cudnn *cudnn = rnn->contender.cudnn;
+    int dims[] = {outer, middle, inner}, strides[] = {middle * inner, inner, 1};
+    cudnnTensorDescriptor_t tensor;
+    CUDNN(cudnn, cudnnCreateTensorDescriptor, &tensor);
+    CUDNN(cudnn, cudnnSetTensorNdDescriptor, tensor, rnn->type, 3, dims, strides);
+    return tensor;
+}
+
+/* A trace keeps only the longest of unequal lengths. These fall evenly to half of it. */
+static int *make_lengths(const struct rnn_problem *problem)
+{
+    int *lengths = g_new(int, problem->batch);
+    for (int64_t i = 0; i < problem->batch; i++) {
+        int64_t shortfall = i ? problem->seq / 2 * i / (problem->batch - 1) : 0;
+        lengths[i] = (int)(problem->seq - (problem->variable_lengths ? shortfall : 0));
+    }
+    return lengths;
+}
+
+static void translate(struct rnn *rnn, const struct rnn_problem *problem,
+                      const struct choice *choice)
+{
+    rnn->algo = word_value(WORDS_RNN_ALGO, choice->algo);
+    rnn->cell = word_value(WORDS_CELL, problem->cell);
+    rnn->bias = value_or(WORDS_BIAS, problem->bias, CUDNN_RNN_DOUBLE_BIAS);
+    rnn->direction = problem->bidirectional ? CUDNN_BIDIRECTIONAL : CUDNN_UNIDIRECTIONAL;
+    rnn->input_mode = problem->skip_input ? CUDNN_SKIP_INPUT : CUDNN_LINEAR_INPUT;
+    rnn->type = word_value(WORDS_DTYPE, problem->dtype);
+    rnn->precision = value_or(WORDS_DTYPE, problem->math_precision,
+                              rnn->type == CUDNN_DATA_DOUBLE ? rnn->type : CUDNN_DATA_FLOAT);
+    rnn->math = value_or(WORDS_MATH_TYPE, choice->math_type, CUDNN_DEFAULT_MATH);
+    rnn->hidden = (int)problem->hidden;
+    rnn->input = (int)problem->input;
+    rnn->batch = (int)problem->batch;
+    rnn->seq = (int)problem->seq;
+    rnn->layers = (int)problem->layers;
+    rnn->recurrent = (int)(problem->proj > 0 ? problem->proj : problem->hidden);
+    rnn->output = rnn->recurrent * (problem->bidirectional ? 2 : 1);
+    rnn->lengths = make_lengths(problem);
+    rnn->training = problem->training;
+    rnn->clip = problem->clip;
+}
+
+static void describe_dropout(struct rnn *rnn, double rate)
+{
+    struct cudnn *cudnn = rnn->contender.cudnn;
+    size_t size = 0;
+    if (rate > 0)
+        CUDNN(cudnn, cudnnDropoutGetStatesSize, cudnn->handle, &size);
+    CUDNN(cudnn, cudnnCreateDropoutDescriptor, &rnn->dropout);
+    CUDNN(cudnn, cudnnSetDropoutDescriptor, rnn->dropout, cudnn->handle, (float)MAX(rate, 0),
+          cuda_allocate(size), size, 1);
+}
+
+static int pseudo_layers(const struct rnn *rnn)
+{
+    return rnn->layers * (rnn->direction == CUDNN_BIDIRECTIONAL ? 2 : 1);
+}
+
+static void *noise(const struct rnn *rnn, size_t count, unsigned seed)
+{
+    return buffer_of_noise(rnn->type, count, 1, seed).address;
+}
+
+static void *zeros(const struct rnn *rnn, size_t count)
+{
+    return buffer_of_zeros(rnn->type, count).address;
+}
+
+/* x and y have room for equal lengths, though packed data fill only the start of it. */
+static void allocate(struct rnn *rnn)
+{
+    struct contender *contender = &rnn->contender;
+    size_t vectors = (size_t)rnn->seq * rnn->batch;
+    size_t states = (size_t)pseudo_layers(rnn) * rnn->batch;
+    size_t x = vectors * rnn->input, y = vectors * rnn->output, h = states * rnn->recurrent;
+    size_t c = rnn->cell == CUDNN_LSTM ? states * rnn->hidden : 0;
+    size_t element = buffer_element_size(rnn->type);
+    size_t w = (rnn->weights_size + element - 1) / element;
+
+    /* With weights this small the recurrence contracts, so that rounding errors fade. */
+    rnn->w = buffer_of_noise(rnn->type, w, 1 / sqrt(MAX(rnn->hidden, rnn->input)), 1).address;
+    rnn->x = noise(rnn, x, 2);
+    rnn->hx = noise(rnn, h, 3);
+    rnn->cx = noise(rnn, c, 4);
+    rnn->hy = zeros(rnn, h);
+    rnn->cy = zeros(rnn, c);
+    contender->outputs[STAGE_FORWARD] = buffer_of_zeros(rnn->type, y);
+    rnn->y = contender->outputs[STAGE_FORWARD].address;
+    contender->workspace = cuda_allocate(contender->workspace_size);
+    rnn->device_lengths = cuda_allocate(rnn->batch * sizeof(int32_t));
+    cuda_upload(rnn->device_lengths, rnn->lengths, rnn->batch * sizeof(int32_t));
+    if (!rnn->training)
+        return;
+    rnn->reserve = cuda_allocate(rnn->reserve_size);
+    rnn->dy = noise(rnn, y, 5);
+    rnn->dhy = noise(rnn, h, 6);
+    rnn->dcy = noise(rnn, c, 7);
+    rnn->dhx = zeros(rnn, h);
+    rnn->dcx = zeros(rnn, c);
+    contender->outputs[STAGE_BACKWARD_DATA] = buffer_of_zeros(rnn->type, x);
+    contender->outputs[STAGE_BACKWARD_WEIGHTS] = buffer_of_zeros(rnn->type, w);
+    rnn->dx = contender->outputs[STAGE_BACKWARD_DATA].address;
+    rnn->dw = contender->outputs[STAGE_BACKWARD_WEIGHTS].address;
+}
+
+struct contender *rnn_contender(struct cudnn *cudnn, const struct problem *problem,
+                                const struct choice *choice)
+{
+    struct rnn *rnn = g_new0(struct rnn, 1);
+    rnn->contender = (struct contender){.cudnn = cudnn, .build_ns = VALUE_UNKNOWN};
+    translate(rnn, &problem->rnn, choice);
+    /* An older cuDNN may not check the value, and run something else. */
+    if (rnn->algo == CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H && cudnn->version < FIRST_WITH_SMALL_H)
+        cudnn_lacks(cudnn, choice->algo);
+    describe_dropout(rnn, problem->rnn.dropout);
+    rnn->h_desc = rnn_tensor(rnn, pseudo_layers(rnn), rnn->batch, rnn->recurrent);
+    rnn->c_desc = rnn_tensor(rnn, pseudo_layers(rnn), rnn->batch, rnn->hidden);
+    CUDNN(cudnn, cudnnCreateRNNDescriptor, &rnn->descriptor);
+    if (cudnn->api.cudnnRNNForward)
+        rnn_describe_v8(rnn);
+    else
+        rnn_describe_v7(rnn);
+    allocate(rnn);
+    return &rnn->contender;
+}

@@ -1,0 +1,51 @@
+/* RNNs as contenders: what the API of cuDNN 7 and that of 8 and 9 share. */
+#ifndef REPLAY_RNN_H
+#define REPLAY_RNN_H
+
+#include "replay/contender.h"
+
+/* A trace has no clipping bounds. The random data never reach these. */
+#define CLIP_BOUND 1e3
+
+struct rnn {
+    struct contender contender;
+
+    /* The problem in cuDNN's terms. */
+    cudnnRNNAlgo_t algo;
+    cudnnRNNMode_t cell;
+    cudnnRNNBiasMode_t bias;
+    cudnnDirectionMode_t direction;
+    cudnnRNNInputMode_t input_mode;
+    cudnnDataType_t type, precision;
+    cudnnMathType_t math;
+    int hidden, input, batch, seq, layers;
+    int recurrent; /* the width of h: the projection, or else the hidden size */
+    int output;    /* the width of y: that of h in each direction */
+    int *lengths;  /* of each sequence, the longest first, as packing demands */
+    bool training, clip;
+
+    cudnnRNNDescriptor_t descriptor;
+    cudnnDropoutDescriptor_t dropout;
+    cudnnTensorDescriptor_t h_desc, c_desc;
+    cudnnRNNDataDescriptor_t x_desc, y_desc;    /* from cuDNN 8 on */
+    cudnnTensorDescriptor_t *x_steps, *y_steps; /* in cuDNN 7 */
+    cudnnFilterDescriptor_t w_desc;             /* in cuDNN 7 */
+    size_t weights_size, reserve_size;
+
+    /* On the device. Those of the c state are null unless the cell is an LSTM. */
+    void *x, *y, *hx, *hy, *cx, *cy, *w;
+    void *dx, *dy, *dhx, *dhy, *dcx, *dcy, *dw;
+    void *reserve;
+    int32_t *device_lengths;
+};
+
+contender_fn rnn_contender;
+
+/* Each sets the descriptors of its API, builds any plan, asks for the sizes, and sets `launch`. */
+void rnn_describe_v7(struct rnn *rnn);
+void rnn_describe_v8(struct rnn *rnn);
+
+/* A packed tensor of three dimensions, of the RNN's type. */
+cudnnTensorDescriptor_t rnn_tensor(const struct rnn *rnn, int outer, int middle, int inner);
+
+#endif
