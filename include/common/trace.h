@@ -10,6 +10,9 @@
 /* In any numeric field: the shim did not see the call that set this. */
 #define VALUE_UNKNOWN (-1)
 
+/* In the field `knobs`, where the empty string says that the engine has none. */
+#define KNOBS_UNKNOWN "?"
+
 /* Events carry this number for filters alone, so that recordings can share a session daemon. */
 #define ENV_RECORDING "DNNTRACE_RECORDING"
 /* FROM:UNTIL, in nanoseconds of CLOCK_MONOTONIC; an UNTIL of 0 means no end. */

@@ -1,0 +1,32 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c bind/*.c gpu/*.c graph/*.c state/*.c trace/*.c)
+set(wrappers "${GENERATED_DIR}/dnn_wrappers.c")
+set_source_files_properties("${wrappers}" PROPERTIES GENERATED TRUE)
+
+add_library(shim SHARED entry.S ${sources} "${wrappers}")
+target_link_libraries(shim PRIVATE Threads::Threads rt)
+target_link_options(shim PRIVATE "LINKER:--version-script=${GENERATED_DIR}/dnn_exports.map")
+set_target_properties(shim PROPERTIES OUTPUT_NAME dnntrace)
+
+add_library(provider MODULE provider/files.c bind/symbols.c provider/probes.c)
+target_link_libraries(provider PRIVATE PkgConfig::LTTNG_UST)
+set_target_properties(provider PROPERTIES OUTPUT_NAME dnntrace-lttng)
+add_dependencies(shim provider)
+
+# These run inside sanitizer runtimes' own start-up, before their shadow memory is there.
+set_source_files_properties(dispatch.c bind/symbols.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+# Hundreds of tracepoints are slow to build with debug information, and none needs it.
+set_source_files_properties(provider/probes.c PROPERTIES COMPILE_OPTIONS "-g0;-fno-sanitize=all")
+
+foreach(library shim provider)
+  target_include_directories(${library} PRIVATE .)
+  target_compile_definitions(${library} PRIVATE DNNTRACE_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${library} PRIVATE vocabulary ${CMAKE_DL_LIBS})
+  # Bound at once, since lazy binding takes the loader's lock; never unloaded, since LTTng and the
+  # stubs that were handed out keep pointers into both.
+  target_link_options(${library} PRIVATE LINKER:-z,now,-z,nodelete,--as-needed)
+  set_target_properties(
+    ${library} PROPERTIES C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY
+                                                     "${PROJECT_BINARY_DIR}/${SHIM_DIR}")
+endforeach()
+
+install(TARGETS shim provider LIBRARY DESTINATION ${SHIM_DIR})

@@ -1,0 +1,34 @@
+/*
+ * Every process-wide lock of the shim, so that a fork can take them all and hand the child a
+ * consistent state. A thread that needs two takes them in the order of this list. None is ever
+ * held across a call into cuDNN or the dynamic loader's dlopen and dlsym.
+ */
+#ifndef SHIM_LOCKS_H
+#define SHIM_LOCKS_H
+
+#include <stdbool.h>
+
+#define DESCRIPTOR_SHARDS 32
+
+enum lock {
+    LOCK_ANNOUNCE,
+    LOCK_OBJECTS, /* glibc does not free the lock of dl_iterate_phdr in a forked child */
+    LOCK_ROUTES,
+    LOCK_BACKEND,
+    LOCK_THREADS,
+    LOCK_HANDLES,
+    LOCK_DESCRIPTORS, /* the first of DESCRIPTOR_SHARDS */
+    LOCK_COUNT = LOCK_DESCRIPTORS + DESCRIPTOR_SHARDS,
+};
+
+void lock(enum lock which);
+void unlock(enum lock which);
+bool lock_if_free(enum lock which);
+
+/* Gives up after a moment: in a signal handler the holder may be this very thread. */
+bool lock_if_soon_free(enum lock which);
+
+void lock_all(void);
+void unlock_all(void);
+
+#endif

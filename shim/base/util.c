@@ -1,0 +1,46 @@
+#include "base/util.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define PAGE 4096 /* the smallest there is */
+
+void print_warning(const char *format, ...)
+{
+    int saved_errno = errno;
+    char line[1024] = "dnntrace: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    length = strlen(line);
+    line[length++] = '\n';
+    /* Past stdio, whose buffers and locks are the program's. */
+    syscall(SYS_write, STDERR_FILENO, line, length);
+    errno = saved_errno;
+}
+
+/*
+ * The kernel copies a signal mask in before it checks what to do with it, so a request that is
+ * invalid anyway tells a readable address from an unreadable one. No sandbox forbids this call.
+ */
+static bool page_is_readable(uintptr_t page)
+{
+    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, 8) == -1 && errno == EINVAL;
+}
+
+bool memory_is_readable(const void *start, size_t size)
+{
+    int saved_errno = errno;
+    uintptr_t end = (uintptr_t)start + size;
+    bool readable = end >= (uintptr_t)start;
+    for (uintptr_t page = (uintptr_t)start / PAGE * PAGE; readable && page < end; page += PAGE)
+        readable = page_is_readable(page);
+    errno = saved_errno;
+    return readable;
+}

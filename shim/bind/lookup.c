@@ -1,0 +1,69 @@
+#include "bind/lookup.h"
+
+#include <errno.h>
+
+#include "base/thread.h"
+#include "bind/library.h"
+#include "bind/loader.h"
+#include "bind/scope.h"
+#include "common/names.h"
+#include "trace/announce.h"
+#include "trace/lifecycle.h"
+
+static bool is_in_shim(void *address)
+{
+    struct object owner;
+    return object_containing((uintptr_t)address, &owner) && owner.image.dynamic == _DYNAMIC;
+}
+
+static bool answer_with(void *address, int function, const struct object *client, void **answer)
+{
+    struct object owner;
+    if (!address || !object_containing((uintptr_t)address, &owner) || !object_is_cudnn(&owner))
+        return false;
+    announce_note_caller(client->path);
+    *answer = library_stub(&owner, (unsigned)function, address);
+    dlerror(); /* a look-up that succeeds leaves no error, and one of ours may have failed */
+    return true;
+}
+
+static bool look_up(void *handle, int function, const char *version, const struct object *client,
+                    void **answer)
+{
+    const char *name = dnn_function_names[function];
+    bool by_scope = handle == RTLD_DEFAULT || handle == RTLD_NEXT;
+    if (by_scope && !version)
+        return answer_with(scope_search(client, name, handle == RTLD_NEXT), function, client,
+                           answer);
+    if (handle == RTLD_NEXT && *client->path)
+        return false;
+
+    void *address = loader_find(by_scope ? RTLD_DEFAULT : handle, name, version);
+    if (!address || !is_in_shim(address))
+        return answer_with(address, function, client, answer);
+
+    /* dlvsym has met one of the shim's exports, which says nothing of what cuDNN has. */
+    address = handle == RTLD_DEFAULT && *client->path ? scope_bind(client, name, version)
+                                                      : loader_find(RTLD_NEXT, name, version);
+    if (!answer_with(address, function, client, answer))
+        *answer = address;
+    return true;
+}
+
+bool lookup_answer(void *handle, const char *name, const char *version, uintptr_t caller,
+                   void **answer)
+{
+    int function = dnn_function_named(name);
+    if (function < 0)
+        return false;
+    int saved_errno = errno;
+    this_thread.depth++;
+    lifecycle_begin();
+    struct object client;
+    object_containing(caller, &client);
+    bool answered =
+        !object_is_cudnn(&client) && look_up(handle, function, version, &client, answer);
+    this_thread.depth--;
+    errno = saved_errno;
+    return answered;
+}

@@ -1,0 +1,28 @@
+/* The executable and the shared objects loaded in this process. */
+#ifndef SHIM_OBJECTS_H
+#define SHIM_OBJECTS_H
+
+#include <stddef.h>
+
+#include "bind/symbols.h"
+
+/* Valid while the object is loaded. */
+struct object {
+    struct image image;
+    const char *path; /* empty for the executable */
+    uintptr_t start, size;
+    uintptr_t relro_start, relro_size; /* the pages that are read-only once relocated */
+    unsigned long long loads, unloads; /* of the whole process so far */
+};
+
+/* Visits them in load order until `visit` returns true. It runs under the loader's list lock. */
+bool objects_each(bool (*visit)(const struct object *object, void *data), void *data);
+
+bool object_containing(uintptr_t address, struct object *found);
+
+/* Its soname, or failing that its path. */
+const char *object_name(const struct object *object);
+
+bool object_is_cudnn(const struct object *object);
+
+#endif

@@ -1,0 +1,68 @@
+/*
+ * Sends each entry to its target. Sanitizer runtimes and allocators call dlsym before they or the
+ * shim are set up, so this file is never instrumented, and until a look-up is known to concern
+ * cuDNN it calls nothing that could be intercepted.
+ */
+#include <dlfcn.h>
+
+#include "base/thread.h"
+#include "base/util.h"
+#include "bind/adopt.h"
+#include "bind/lookup.h"
+#include "bind/route.h"
+#include "bind/symbols.h"
+#include "entry.h"
+#include "trace/lifecycle.h"
+
+__thread struct thread_state this_thread;
+
+#define HOOK_NUMBER(name) HOOK_##name,
+#define HOOK_NAME(name) #name,
+
+enum hook {
+    HOOKED_FUNCTIONS(HOOK_NUMBER)
+};
+
+static const char *const hook_names[] = {HOOKED_FUNCTIONS(HOOK_NAME)};
+static void *_Atomic next_functions[COUNT_OF(hook_names)];
+
+void *return_first_argument(void *argument)
+{
+    return argument;
+}
+
+static bool has_cudnn_prefix(const char *name)
+{
+    for (const char *prefix = "cudnn"; *prefix; prefix++) {
+        if (*name++ != *prefix)
+            return false;
+    }
+    return true;
+}
+
+static void *dispatch_hook(enum hook hook, void **arguments, uintptr_t caller)
+{
+    void *next = symbol_next(&next_functions[hook], hook_names[hook]);
+    if (hook != HOOK_dlsym && hook != HOOK_dlvsym) {
+        lifecycle_leaving();
+        return next;
+    }
+
+    void *handle = arguments[0];
+    const char *name = arguments[1], *version = hook == HOOK_dlvsym ? arguments[2] : NULL;
+    if (this_thread.depth || !name)
+        return next;
+    /* A look-up in a library follows its loading, which the shim has no other sign of. */
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
+        adopt_new_objects();
+    if (has_cudnn_prefix(name) && lookup_answer(handle, name, version, caller, &arguments[0]))
+        return return_first_argument;
+    return next;
+}
+
+void *dispatch(unsigned door, unsigned function, void **arguments, uintptr_t caller)
+{
+    if (UNLIKELY(door == DOOR_HOOK))
+        return dispatch_hook(function, arguments, caller);
+    return route_call(door, function, caller);
+}

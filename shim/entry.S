@@ -1,0 +1,102 @@
+/* The stubs that entry.h describes, for x86-64. */
+#include <cet.h>
+
+#include "entry.h"
+
+    .text
+
+/* r11 is scratch at a call, and carries door and function to `enter`. */
+.macro STUB door, function
+    _CET_ENDBR
+    movl $(((\door) << 16) | (\function)), %r11d
+    jmp enter
+.endm
+
+/*
+ * No export is the default version of its name. That hides it from dlsym and from references that
+ * have no version, such as a loader's own function pointer that is called `cudnnCreate`.
+ */
+.macro EXPORT name, version, door, function
+    .balign STUB_SIZE
+    .globl export_\door\()_\name
+    .type export_\door\()_\name, @function
+    .symver export_\door\()_\name, \name\()@\version
+export_\door\()_\name:
+    STUB \door, \function
+.endm
+
+#include "dnn_exports.inc"
+
+    .set hook_number, 0
+.macro HOOK name
+    .balign STUB_SIZE
+    .globl \name
+    .type \name, @function
+\name:
+    STUB DOOR_HOOK, hook_number
+    .set hook_number, hook_number + 1
+.endm
+
+#define DEFINE_HOOK(name) HOOK name;
+HOOKED_FUNCTIONS(DEFINE_HOOK)
+
+    .balign STUB_SIZE
+    .globl unexported_stubs
+    .hidden unexported_stubs
+unexported_stubs:
+    .set stub_number, 0
+.rept (DOOR_HOOK - DOOR_UNVERSIONED) * DNN_FUNCTION_COUNT
+    .balign STUB_SIZE
+    STUB (DOOR_UNVERSIONED + stub_number / DNN_FUNCTION_COUNT), (stub_number % DNN_FUNCTION_COUNT)
+    .set stub_number, stub_number + 1
+.endr
+
+#define FRAME 200 /* seven general and eight vector registers, and the stack aligned for a call */
+
+.macro REGISTERS move, move_vector
+    \move %rdi, 0
+    \move %rsi, 8
+    \move %rdx, 16
+    \move %rcx, 24
+    \move %r8, 32
+    \move %r9, 40
+    \move %rax, 48 /* how many vector registers a variadic call uses */
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    \move_vector %xmm\n, (64 + 16 * \n)
+.endr
+.endm
+.macro SAVE register, offset
+    movq \register, \offset(%rsp)
+.endm
+.macro SAVE_VECTOR register, offset
+    movups \register, \offset(%rsp)
+.endm
+.macro RESTORE register, offset
+    movq \offset(%rsp), \register
+.endm
+.macro RESTORE_VECTOR register, offset
+    movups \offset(%rsp), \register
+.endm
+
+    .balign 16
+    .type enter, @function
+enter:
+    .cfi_startproc
+    subq $FRAME, %rsp
+    .cfi_adjust_cfa_offset FRAME
+    REGISTERS SAVE, SAVE_VECTOR
+    movl %r11d, %edi
+    shrl $16, %edi
+    movzwl %r11w, %esi
+    movq %rsp, %rdx
+    movq FRAME(%rsp), %rcx
+    call dispatch
+    movq %rax, %r11
+    REGISTERS RESTORE, RESTORE_VECTOR
+    addq $FRAME, %rsp
+    .cfi_adjust_cfa_offset -FRAME
+    jmp *%r11
+    .cfi_endproc
+    .size enter, . - enter
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,191 @@
+/*
+ * The seam between the shim and its LTTng provider, which is a library of its own. The shim fills
+ * these structs; the provider turns each into the event that docs/events.md describes.
+ */
+#ifndef SHIM_EVENTS_H
+#define SHIM_EVENTS_H
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/trace.h"
+#include "dnn_names.h"
+
+/* The first member of every event. */
+struct stamp {
+    uint32_t recording;
+    uint64_t process; /* random: pids repeat across hosts, containers and exec */
+};
+
+struct process_event {
+    struct stamp stamp;
+    const char *host, *program;
+    int32_t pid, rank;
+    uint64_t age_ns;
+};
+
+struct process_end_event {
+    struct stamp stamp;
+    uint64_t age_ns;
+};
+
+struct library_event {
+    struct stamp stamp;
+    const char *path;
+    uint32_t cudnn_version; /* 0 unless the program has called this very library */
+};
+
+struct caller_event {
+    struct stamp stamp;
+    const char *path;
+};
+
+struct gpu_event {
+    struct stamp stamp;
+    int32_t device, cc, sms, driver_version;
+    char name[128];
+};
+
+struct range_event {
+    struct stamp stamp;
+    int32_t tid;
+    const char *range;
+};
+
+struct call_count_event {
+    struct stamp stamp;
+    const char *function, *range;
+    uint64_t count; /* since the one before */
+};
+
+struct call_failed_event {
+    struct stamp stamp;
+    const char *function, *range;
+    uint32_t cudnn_version;
+    int32_t status;
+};
+
+/* What the three events that open an operation or selection have in common. */
+struct opening {
+    struct stamp stamp;
+    uint64_t id;
+    int32_t tid;
+    enum trace_class class;
+    const char *function, *kind, *range;
+    const char *step; /* of a selection in the graph API: "heuristics" or "plan" */
+    uint32_t cudnn_version;
+    int32_t device;
+    uintptr_t stream;
+    int64_t workspace;
+};
+
+/* An RNN descriptor. Each member may be VALUE_UNKNOWN. */
+struct rnn_settings {
+    int32_t algo, cell, math_precision, math_type, bias;
+    int32_t hidden, layers, proj, bidirectional, skip_input, clip, padded_io;
+    float dropout;
+};
+
+/* The input of one RNN call. */
+struct rnn_data {
+    int32_t dtype, layout, input, batch, seq, shortest;
+};
+
+struct rnn_event {
+    struct opening opening;
+    bool known, training;
+    struct rnn_settings settings;
+    struct rnn_data data;
+};
+
+struct extent {
+    uint32_t count;
+    int64_t at[TRACE_MAX_DIMS];
+};
+
+/* A convolution, or any other operation on tensors. The shape is unknown if `x` is empty. */
+struct shape {
+    int32_t dtype, compute, math_type, groups;
+    enum trace_layout layout;
+    bool flipped;
+    struct extent x, w, y, pad, pad_after, stride, dilation;
+};
+
+struct tensor_event {
+    struct opening opening;
+    const struct shape *shape;
+    const char *mode; /* of a convolution: what is fused with it */
+    const char *algo, *knobs;
+};
+
+#define convolution_event tensor_event
+#define operation_event tensor_event
+
+struct candidate_event {
+    struct stamp stamp;
+    uint64_t id;
+    const char *algo;
+    int32_t status, math_type;
+    int64_t time_ns, workspace;
+};
+
+struct end_event {
+    struct stamp stamp;
+    uint64_t id;
+    int32_t status;
+    uint64_t host_ns;
+    enum trace_timing timing;
+};
+
+struct gpu_time_event {
+    struct stamp stamp;
+    uint64_t id;
+    int64_t gpu_ns; /* VALUE_UNKNOWN: the timing was given up */
+};
+
+/* clang-format off */
+#define SHIM_EVENTS(X)                                                                             \
+    X(process) X(process_end) X(library) X(caller) X(gpu) X(range) X(call_count) X(call_failed)    \
+    X(rnn) X(convolution) X(operation) X(candidate) X(end) X(gpu_time)
+/* clang-format on */
+
+#define EVENT_NUMBER(name) EVENT_##name,
+enum event {
+    SHIM_EVENTS(EVENT_NUMBER) EVENT_COUNT
+};
+
+struct probe {
+    const int *enabled; /* LTTng's own flag: whether any session wants the event */
+    void (*emit)(const void *event);
+};
+
+#define TRACKED_FILES 65536
+
+/* The file descriptors that LTTng has open, and the thread that may close them just now. */
+struct lttng_files {
+    _Atomic bool open[TRACKED_FILES];
+    _Atomic pthread_t keeper;
+};
+
+/* What the provider exports, under PROVIDER_SYMBOL. */
+struct provider {
+    const char *build; /* DNNTRACE_BUILD_ID: the two libraries work only as a pair */
+    struct probe events[EVENT_COUNT];
+    struct probe calls[DNN_FUNCTION_COUNT];
+    void (*before_fork)(sigset_t *mask);
+    void (*after_fork_in_parent)(sigset_t *mask);
+    void (*after_fork_in_child)(sigset_t *mask);
+    const struct lttng_files *files;
+    void (*_Atomic on_exit)(void); /* the shim's, called while events can still be written */
+};
+
+#define PROVIDER_FILE "libdnntrace-lttng.so"
+#define PROVIDER_SYMBOL "dnntrace_provider"
+
+#define SHIM_TEXT(value) #value
+#define SHIM_TEXT_OF(macro) SHIM_TEXT(macro)
+#define DNNTRACE_BUILD_ID DNNTRACE_VERSION "/" SHIM_TEXT_OF(DNN_FUNCTION_COUNT)
+
+#endif

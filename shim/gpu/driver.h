@@ -1,0 +1,43 @@
+/*
+ * The few functions of the CUDA driver that the shim uses, from the libcuda.so.1 that the program
+ * has loaded. None of them creates a context, waits for the GPU or touches the runtime's last
+ * error.
+ */
+#ifndef SHIM_DRIVER_H
+#define SHIM_DRIVER_H
+
+#include <stdbool.h>
+
+#include "dnn_types.h"
+
+#define DRIVER_SUCCESS 0
+#define DRIVER_NOT_READY 600
+#define DRIVER_CAPTURE_IMPLICIT 906
+#define DRIVER_CAPTURE_MODE_RELAXED 2
+
+/* Those marked "optional" are null in older drivers. */
+struct driver {
+    int (*cuCtxGetCurrent)(void **context);
+    int (*cuCtxGetDevice)(int *device);
+    int (*cuCtxGetId)(void *context, unsigned long long *id); /* optional */
+    int (*cuDeviceGetName)(char *name, int size, int device);
+    int (*cuDeviceGetAttribute)(int *value, int attribute, int device);
+    int (*cuDriverGetVersion)(int *version);
+    int (*cuStreamIsCapturing)(cudaStream_t stream, int *status); /* optional */
+    int (*cuThreadExchangeStreamCaptureMode)(int *mode);          /* optional */
+    int (*cuEventCreate)(void **event, unsigned flags);
+    int (*cuEventRecord)(void *event, cudaStream_t stream);
+    int (*cuEventElapsedTime)(float *ms, void *start, void *end);
+    int (*cuEventDestroy)(void *event);
+};
+
+/* Filled once driver_find() has returned true. */
+extern struct driver driver;
+
+/* False while the program has loaded no driver. */
+bool driver_find(void);
+
+/* The current context's device, which is also announced; VALUE_UNKNOWN if there is no context. */
+int driver_note_device(void);
+
+#endif

@@ -1,0 +1,123 @@
+#include "gpu/handle.h"
+
+#include <stdlib.h>
+
+#include "base/locks.h"
+#include "gpu/driver.h"
+#include "state/descriptors.h"
+#include "trace/announce.h"
+
+static struct handle *_Atomic handles;
+static unsigned generation;
+static bool exit_is_watched;
+
+struct handle *handle_find(const void *key)
+{
+    struct descriptor known;
+    return descriptor_get(key, DESCRIPTOR_HANDLE, &known) && known.handle->generation == generation
+               ? known.handle
+               : NULL;
+}
+
+/* PyTorch never destroys its handles. */
+static void collect_at_exit(void)
+{
+    int saved_errno = errno;
+    for (struct handle *handle = handles; handle && tracer_owns_process(); handle = handle->next) {
+        if (handle->generation == generation)
+            timer_collect_at_exit(&handle->timer);
+    }
+    errno = saved_errno;
+}
+
+static struct handle *take_spare(void)
+{
+    struct handle *handle = handles;
+    while (handle && (handle->in_use || handle->generation != generation))
+        handle = handle->next;
+    if (handle)
+        return handle;
+    handle = malloc(sizeof *handle);
+    if (handle) {
+        *handle = (struct handle){
+            .generation = generation, .next = handles, .timer.lock = PTHREAD_MUTEX_INITIALIZER};
+        handles = handle;
+    }
+    return handle;
+}
+
+static void release(struct handle *handle)
+{
+    timer_close(&handle->timer);
+    lock(LOCK_HANDLES);
+    handle->in_use = false;
+    unlock(LOCK_HANDLES);
+}
+
+static struct handle *add(const void *key)
+{
+    lock(LOCK_HANDLES);
+    struct handle *handle = take_spare();
+    if (handle)
+        handle->in_use = true;
+    bool first = !exit_is_watched;
+    exit_is_watched = true;
+    unlock(LOCK_HANDLES);
+    /* Registered after the CUDA runtime's own handler, so it runs before the context goes. */
+    if (first)
+        atexit(collect_at_exit);
+    if (!handle)
+        return NULL;
+
+    POKE(handle->stream, NULL);
+    handle->device = driver_note_device();
+    timer_open(&handle->timer);
+    if (descriptor_put(key, &(struct descriptor){DESCRIPTOR_HANDLE, .handle = handle}))
+        return handle;
+    release(handle);
+    return NULL;
+}
+
+void handle_created(const struct call *call, const cudnnHandle_t *handle)
+{
+    if (!call->ok || !handle || !driver_find())
+        return;
+    add(*handle);
+    if (call->recorded)
+        announce_if_due(now_ns());
+}
+
+/* In a forked child the parent's context may still seem current, and must not be touched. */
+struct handle *handle_of_current_context(void)
+{
+    void *context;
+    if ((generation && exit_is_watched) || !driver_find() || !driver.cuCtxGetId ||
+        driver.cuCtxGetCurrent(&context) != DRIVER_SUCCESS || !context)
+        return NULL;
+    struct handle *handle = handle_find(context);
+    return handle ? handle : add(context);
+}
+
+void handle_set_stream(const struct call *call, cudnnHandle_t handle, cudaStream_t stream)
+{
+    struct handle *known = call->ok ? handle_find(handle) : NULL;
+    if (known)
+        POKE(known->stream, stream);
+}
+
+void handle_destroying(struct call *call, cudnnHandle_t handle)
+{
+    call->handle = handle_find(handle);
+    descriptor_forget(handle);
+}
+
+void handle_destroyed(const struct call *call)
+{
+    if (call->handle)
+        release(call->handle);
+}
+
+void handle_after_fork(void)
+{
+    generation++;
+}

@@ -1,0 +1,32 @@
+/* The program's cuDNN handles: the device and stream of each, and its timer. */
+#ifndef SHIM_HANDLE_H
+#define SHIM_HANDLE_H
+
+#include "trace/call.h"
+
+/* Never freed, so a program that misuses a handle cannot make the shim touch freed memory. */
+struct handle {
+    cudaStream_t _Atomic stream;
+    int device;
+    unsigned generation; /* how many forks lie between the first process and the one that made it */
+    bool in_use;
+    struct handle *next;
+    struct timer timer;
+};
+
+/* Null for a handle that is unknown, has no driver behind it, or was made before a fork. */
+struct handle *handle_find(const void *key);
+
+/* What stands in for a handle in the functions that take none. May be null. */
+struct handle *handle_of_current_context(void);
+
+void handle_created(const struct call *call, const cudnnHandle_t *handle);
+void handle_set_stream(const struct call *call, cudnnHandle_t handle, cudaStream_t stream);
+
+/* Around cudnnDestroy, which waits for the GPU: only after it have the last operations finished. */
+void handle_destroying(struct call *call, cudnnHandle_t handle);
+void handle_destroyed(const struct call *call);
+
+void handle_after_fork(void);
+
+#endif

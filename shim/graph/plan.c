@@ -1,0 +1,150 @@
+#include "graph/plan.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/locks.h"
+#include "graph/ask.h"
+#include "graph/backend.h"
+#include "graph/summary.h"
+#include "state/layer.h"
+#include "state/tensor.h"
+#include "trace/operation.h"
+
+#define FINALIZED (-1) /* an attribute of the shim's own */
+
+/* All that an execution's event needs, worked out at the first one. */
+struct digest {
+    struct summary summary;
+    int64_t workspace;
+    char algo[32];
+    char knobs[320];
+};
+
+/* As "STAGES=3,TILE_SIZE=2", in the order of their numbers. False if any is unknown. */
+static bool write_knobs(char *text, size_t size, const struct attribute *knobs)
+{
+    *text = '\0';
+    for (int64_t done = -1;;) {
+        const struct node *next = NULL;
+        int64_t next_type = INT64_MAX;
+        for (uint32_t i = 0; i < knobs->count; i++) {
+            const struct node *knob = knobs->values[i].node;
+            int64_t type = node_number(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE);
+            if (type < 0 || !node_numbers(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE))
+                return false;
+            if (type > done && type < next_type) {
+                next = knob;
+                next_type = type;
+            }
+        }
+        if (!next)
+            return true;
+        done = next_type;
+        const char *name = NAME_OF(cudnnBackendKnobType_t, done);
+        char number[32];
+        snprintf(number, sizeof number, "KNOB_%" PRId64, done);
+        size_t used = strlen(text);
+        if ((size_t)snprintf(text + used, size - used, "%s%s=%" PRId64, used ? "," : "",
+                             *name ? name : number,
+                             node_number(next, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE)) >= size - used)
+            return false;
+    }
+}
+
+/* Returns whether engine, knobs and workspace are all known. */
+static bool digest_plan(struct digest *digest, const struct node *plan)
+{
+    const struct node *config = node_child(plan, CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
+    const struct node *engine = node_child(config, CUDNN_ATTR_ENGINECFG_ENGINE);
+    const struct attribute *knobs = node_children(config, CUDNN_ATTR_ENGINECFG_KNOB_CHOICES);
+    int64_t index = node_number(engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX);
+
+    summary_of_graph(&digest->summary, node_child(engine, CUDNN_ATTR_ENGINE_OPERATION_GRAPH));
+    digest->workspace = node_number(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
+    digest->algo[0] = '\0';
+    if (index >= 0)
+        snprintf(digest->algo, sizeof digest->algo, "engine %" PRId64, index);
+    bool knobs_known = knobs && write_knobs(digest->knobs, sizeof digest->knobs, knobs);
+    if (!knobs_known)
+        memcpy(digest->knobs, KNOBS_UNKNOWN, sizeof KNOBS_UNKNOWN);
+    return index >= 0 && knobs_known && digest->workspace >= 0;
+}
+
+/* Returns false, keeping nothing, if cuDNN should be asked first. */
+static bool read_digest(struct digest *digest, const void *descriptor, bool asked)
+{
+    lock(LOCK_BACKEND);
+    struct node *plan = backend_node(descriptor);
+    if (plan && plan->type != CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
+        plan = NULL;
+    bool settled = true;
+    if (plan && plan->digest) {
+        *digest = *(const struct digest *)plan->digest;
+    } else {
+        bool complete = digest_plan(digest, plan), finalized = node_numbers(plan, FINALIZED);
+        settled = complete || asked || !finalized;
+        if (plan && finalized && settled) {
+            plan->digest = malloc(sizeof *digest);
+            if (plan->digest)
+                *(struct digest *)plan->digest = *digest;
+        }
+    }
+    unlock(LOCK_BACKEND);
+    return settled;
+}
+
+static void emit(const struct call *call, const struct digest *digest)
+{
+    const struct summary *summary = &digest->summary;
+    tracer_emit(summary->is_convolution ? EVENT_convolution : EVENT_operation,
+                &(struct tensor_event){operation_opening(call, summary->kind, digest->workspace),
+                                       &summary->shape, summary->mode, digest->algo,
+                                       digest->knobs});
+}
+
+void describe_plan(const struct call *call, void *plan, const void *variant_pack)
+{
+    struct digest digest;
+    if (!read_digest(&digest, plan, false)) {
+        ask_about_plan(call, plan);
+        read_digest(&digest, plan, true);
+    }
+    if (backend_node(variant_pack))
+        digest.summary.shape = shape_unknown();
+    emit(call, &digest);
+}
+
+void plan_begin_selection(struct call *call, const void *descriptor)
+{
+    if (!call->recorded || !backend_node(descriptor))
+        return;
+    struct digest digest = {.workspace = VALUE_UNKNOWN, .knobs = KNOBS_UNKNOWN};
+    lock(LOCK_BACKEND);
+    const struct node *node = backend_node(descriptor);
+    int type = node ? node->type : VALUE_UNKNOWN;
+    if (type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
+        digest_plan(&digest, node);
+    else if (type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
+        summary_of_graph(&digest.summary, node_child(node, CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH));
+    unlock(LOCK_BACKEND);
+
+    if (digest.summary.kind && selection_begin(call, NULL)) {
+        call->opening.step = type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR ? "heuristics" : "plan";
+        emit(call, &digest);
+        operation_start(call);
+    }
+}
+
+void plan_finalized(const struct call *call, const void *descriptor)
+{
+    if (!call->ok || !backend_node(descriptor))
+        return;
+    lock(LOCK_BACKEND);
+    struct node *node = backend_node(descriptor);
+    if (node && node->type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
+        node_set_number(node, FINALIZED, true);
+    unlock(LOCK_BACKEND);
+}

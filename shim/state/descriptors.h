@@ -1,0 +1,62 @@
+/*
+ * What the setters have said of each live descriptor, by its address. The shim never asks cuDNN:
+ * a getter that fails overwrites the error that the program may be about to read. Entries are
+ * copied in and out, so any thread may use any descriptor. One that is not here is of unknown
+ * shape.
+ */
+#ifndef SHIM_DESCRIPTORS_H
+#define SHIM_DESCRIPTORS_H
+
+#include "events.h"
+
+enum descriptor_type {
+    DESCRIPTOR_HANDLE,
+    DESCRIPTOR_TENSOR, /* filters and sequence data too */
+    DESCRIPTOR_CONVOLUTION,
+    DESCRIPTOR_POOLING,
+    DESCRIPTOR_ACTIVATION,
+    DESCRIPTOR_DROPOUT,
+    DESCRIPTOR_RNN,
+    DESCRIPTOR_RNN_DATA,
+    DESCRIPTOR_BACKEND,
+};
+
+struct tensor_state {
+    int32_t dtype;
+    uint8_t rank;
+    uint8_t layouts; /* bit N: its strides fit trace_layout N; sizes of 1 can make two fit */
+    int32_t dims[TRACE_MAX_DIMS];
+};
+
+#define MAX_SPATIAL_DIMS (TRACE_MAX_DIMS - 2)
+
+/* A convolution or a pooling. The rank is 0 while the geometry is unknown. */
+struct window_state {
+    int32_t rank, mode, compute, math_type, groups;
+    int32_t pad[MAX_SPATIAL_DIMS], stride[MAX_SPATIAL_DIMS];
+    int32_t size[MAX_SPATIAL_DIMS]; /* a convolution's dilation, a pooling's window */
+};
+
+struct descriptor {
+    enum descriptor_type type;
+    union {
+        struct handle *handle;
+        struct tensor_state tensor;
+        struct window_state window;
+        int32_t activation;
+        float dropout;
+        struct rnn_settings rnn;
+        struct rnn_data rnn_data;
+        struct node *node;
+    };
+};
+
+/* False if memory has run out; the descriptor is then unknown. */
+bool descriptor_put(const void *key, const struct descriptor *value);
+
+/* False if the descriptor is unknown or of another type. */
+bool descriptor_get(const void *key, enum descriptor_type type, struct descriptor *value);
+
+void descriptor_forget(const void *key);
+
+#endif

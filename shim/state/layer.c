@@ -1,0 +1,148 @@
+#include "state/layer.h"
+
+#include <stdio.h>
+
+#include "common/names.h"
+#include "state/tensor.h"
+#include "trace/operation.h"
+
+#define MODE_SIZE 64
+
+const char *enumerator_name(const struct dnn_enumerator *names, int value)
+{
+    const char *name = dnn_enum_name(names, 0, value);
+    if (!name)
+        return "";
+    size_t shared = strlen(name);
+    for (const struct dnn_enumerator *other = names; other->name; other++) {
+        while (strncmp(name, other->name, shared) != 0)
+            shared--;
+    }
+    while (shared && name[shared - 1] != '_')
+        shared--;
+    return name + shared;
+}
+
+void window_set(struct window_state *window, const struct call *call, int rank, const int *pad,
+                const int *stride, const int *size)
+{
+    bool usable = call->ok && pad && stride && size && rank > 0 && rank <= MAX_SPATIAL_DIMS;
+    window->rank = usable ? rank : 0;
+    for (int i = 0; i < window->rank; i++) {
+        window->pad[i] = pad[i];
+        window->stride[i] = stride[i];
+        window->size[i] = size[i];
+    }
+}
+
+void pooling_set(const struct call *call, const void *key, cudnnPoolingMode_t mode, int rank,
+                 const int *size, const int *pad, const int *stride)
+{
+    struct descriptor known = {DESCRIPTOR_POOLING, .window.mode = mode};
+    window_set(&known.window, call, rank, pad, stride, size);
+    if (known.window.rank)
+        descriptor_put(key, &known);
+    else
+        descriptor_forget(key);
+}
+
+void activation_set(const struct call *call, const void *key, cudnnActivationMode_t mode)
+{
+    if (call->ok)
+        descriptor_put(key, &(struct descriptor){DESCRIPTOR_ACTIVATION, .activation = mode});
+    else
+        descriptor_forget(key);
+}
+
+const char *activation_name(const void *key)
+{
+    struct descriptor known;
+    return descriptor_get(key, DESCRIPTOR_ACTIVATION, &known)
+               ? NAME_OF(cudnnActivationMode_t, known.activation)
+               : "";
+}
+
+static void read_input(struct shape *shape, const void *x)
+{
+    struct descriptor known;
+    if (!descriptor_get(x, DESCRIPTOR_TENSOR, &known))
+        return;
+    shape->dtype = known.tensor.dtype;
+    shape->layout = tensor_layout(known.tensor.layouts, 0);
+    shape->x = extent_of(known.tensor.dims, known.tensor.rank);
+}
+
+static void emit(const struct call *call, const char *kind, const char *mode,
+                 const struct shape *shape, int64_t workspace)
+{
+    EMIT(operation, operation_opening(call, kind, workspace), shape, mode, "", KNOBS_UNKNOWN);
+}
+
+void describe_layer(const struct call *call, const char *kind, const char *mode, const void *x,
+                    size_t workspace)
+{
+    struct shape shape = shape_unknown();
+    read_input(&shape, x);
+    emit(call, kind, mode, &shape, (int64_t)workspace);
+}
+
+void describe_pooling(const struct call *call, const char *kind, const void *pooling, const void *x)
+{
+    struct shape shape = shape_unknown();
+    struct descriptor known;
+    const char *mode = "";
+    if (descriptor_get(pooling, DESCRIPTOR_POOLING, &known)) {
+        read_input(&shape, x);
+        mode = NAME_OF(cudnnPoolingMode_t, known.window.mode);
+        shape.w = extent_of(known.window.size, known.window.rank);
+        shape.pad = extent_of(known.window.pad, known.window.rank);
+        shape.stride = extent_of(known.window.stride, known.window.rank);
+    }
+    emit(call, kind, mode, &shape, 0);
+}
+
+void describe_softmax(const struct call *call, const char *kind, cudnnSoftmaxAlgorithm_t algo,
+                      cudnnSoftmaxMode_t mode, const void *x)
+{
+    char text[MODE_SIZE];
+    snprintf(text, sizeof text, "%s %s", NAME_OF(cudnnSoftmaxAlgorithm_t, algo),
+             NAME_OF(cudnnSoftmaxMode_t, mode));
+    describe_layer(call, kind, text, x, 0);
+}
+
+void describe_batch_norm(const struct call *call, const char *kind, cudnnBatchNormMode_t mode,
+                         cudnnBatchNormOps_t fused, const void *x, size_t workspace)
+{
+    const char *name = NAME_OF(cudnnBatchNormMode_t, mode);
+    char text[MODE_SIZE];
+    if (fused != CUDNN_BATCHNORM_OPS_BN) {
+        snprintf(text, sizeof text, "%s%s+activation", name,
+                 fused == CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION ? "+add" : "");
+        name = text;
+    }
+    describe_layer(call, kind, name, x, workspace);
+}
+
+void describe_causal_conv(struct call *call, const char *kind, cudaStream_t stream,
+                          cudnnDataType_t dtype, int batch, int channels, int seq, int width)
+{
+    struct shape shape = shape_unknown();
+    shape.dtype = dtype;
+    shape.x = extent_of((int32_t[]){batch, channels, seq}, 3);
+    shape.w = extent_of((int32_t[]){channels, width}, 2);
+    operation_use_stream(call, stream);
+    /* The function's name tells the variants apart: direct, FFT, channels last, back to back. */
+    emit(call, kind, dnn_strip(dnn_function_names[call->function], "cudnn"), &shape, VALUE_UNKNOWN);
+}
+
+void describe_bare(const struct call *call, const char *kind)
+{
+    struct shape shape = shape_unknown();
+    emit(call, kind, "", &shape, VALUE_UNKNOWN);
+}
+
+void describe_on_stream(struct call *call, const char *kind, cudaStream_t stream)
+{
+    operation_use_stream(call, stream);
+    describe_bare(call, kind);
+}

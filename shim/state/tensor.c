@@ -1,0 +1,95 @@
+#include "state/tensor.h"
+
+#define FITS(layout) (1U << (layout))
+
+/*
+ * A setter that fails has often written part of its arguments by then (seen in cuDNN 7.6, 8.9 and
+ * 9.19), so the descriptor is neither what it was nor what was asked for.
+ */
+static bool is_usable(const struct call *call, const void *key, int rank, const int *dims)
+{
+    if (call->ok && dims && rank > 0 && rank <= TRACE_MAX_DIMS)
+        return true;
+    descriptor_forget(key);
+    return false;
+}
+
+static void put(const void *key, cudnnDataType_t dtype, unsigned layouts, int rank, const int *dims)
+{
+    struct descriptor known = {DESCRIPTOR_TENSOR, .tensor = {dtype, rank, layouts}};
+    for (int i = 0; i < rank; i++)
+        known.tensor.dims[i] = dims[i];
+    descriptor_put(key, &known);
+}
+
+/* The stride of a dimension of size 1 means nothing, and frameworks fill it in as they please. */
+static bool is_packed(int rank, const int64_t *dims, const int64_t *strides, bool channels_last)
+{
+    uint64_t expected = 1;
+    for (int place = rank - 1; place >= 0; place--) {
+        int axis = !channels_last || place == 0 ? place : place == rank - 1 ? 1 : place + 1;
+        if (dims[axis] != 1 && (uint64_t)strides[axis] != expected)
+            return false;
+        expected *= (uint64_t)dims[axis];
+    }
+    return true;
+}
+
+unsigned tensor_layouts(int rank, const int64_t *dims, const int64_t *strides)
+{
+    unsigned layouts = (is_packed(rank, dims, strides, false) ? FITS(LAYOUT_NCHW) : 0) |
+                       (is_packed(rank, dims, strides, true) ? FITS(LAYOUT_NHWC) : 0);
+    return layouts ? layouts : FITS(LAYOUT_STRIDED);
+}
+
+enum trace_layout tensor_layout(unsigned layouts, unsigned related)
+{
+    unsigned fitting = layouts & related ? layouts & related : layouts;
+    return fitting ? (enum trace_layout)__builtin_ctz(fitting) : LAYOUT_UNKNOWN;
+}
+
+void tensor_set(const struct call *call, const void *key, cudnnDataType_t dtype, int rank,
+                const int *dims, const int *strides)
+{
+    if (!is_usable(call, key, rank, dims))
+        return;
+    int64_t wide_dims[TRACE_MAX_DIMS], wide_strides[TRACE_MAX_DIMS];
+    for (int i = 0; strides && i < rank; i++) {
+        wide_dims[i] = dims[i];
+        wide_strides[i] = strides[i];
+    }
+    put(key, dtype, strides ? tensor_layouts(rank, wide_dims, wide_strides) : 0, rank, dims);
+}
+
+void tensor_set_packed(const struct call *call, const void *key, cudnnDataType_t dtype,
+                       cudnnTensorFormat_t format, int rank, const int *dims)
+{
+    if (!is_usable(call, key, rank, dims))
+        return;
+    /* The same answer as for the strides that the format stands for, so that the APIs agree. */
+    bool single_point = true;
+    for (int i = 2; i < rank; i++)
+        single_point &= dims[i] == 1;
+    unsigned layouts = FITS(format == CUDNN_TENSOR_NHWC ? LAYOUT_NHWC : LAYOUT_NCHW);
+    if (single_point || dims[1] == 1)
+        layouts = FITS(LAYOUT_NCHW) | FITS(LAYOUT_NHWC);
+    if (format == CUDNN_TENSOR_NCHW_VECT_C)
+        layouts = FITS(LAYOUT_NCHW_VECT_C);
+    put(key, dtype, layouts, rank, dims);
+}
+
+struct extent extent_of(const int32_t *values, int count)
+{
+    struct extent extent = {.count = (uint32_t)count};
+    for (int i = 0; i < count; i++)
+        extent.at[i] = values[i];
+    return extent;
+}
+
+struct shape shape_unknown(void)
+{
+    return (struct shape){.dtype = VALUE_UNKNOWN,
+                          .compute = VALUE_UNKNOWN,
+                          .math_type = VALUE_UNKNOWN,
+                          .groups = VALUE_UNKNOWN};
+}

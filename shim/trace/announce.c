@@ -1,0 +1,140 @@
+#include "trace/announce.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/locks.h"
+#include "bind/library.h"
+#include "trace/ledger.h"
+#include "trace/lifecycle.h"
+#include "trace/tracer.h"
+
+#define PERIOD_NS 1000000000
+#define MAX_CALLERS 16
+#define MAX_GPUS 64
+
+static _Atomic uint64_t due_ns;
+static _Atomic bool spoken;
+
+/* Each is set once and then stays, so they need no lock. */
+static char *_Atomic callers[MAX_CALLERS];
+static struct gpu_event *_Atomic gpus[MAX_GPUS];
+
+void announce_note_library(void)
+{
+    due_ns = 0;
+}
+
+void announce_note_caller(const char *path)
+{
+    for (int i = 0; *path && i < MAX_CALLERS; i++) {
+        char *known = callers[i];
+        if (!known) {
+            char *copy = strdup(path);
+            if (!copy || atomic_compare_exchange_strong(&callers[i], &known, copy)) {
+                due_ns = 0;
+                return;
+            }
+            free(copy);
+        }
+        if (strcmp(known, path) == 0)
+            return;
+    }
+}
+
+void announce_note_gpu(const struct gpu_event *gpu)
+{
+    if (gpu->device < 0 || gpu->device >= MAX_GPUS || gpus[gpu->device])
+        return;
+    struct gpu_event *copy = malloc(sizeof *copy), *none = NULL;
+    if (copy)
+        *copy = *gpu;
+    if (!atomic_compare_exchange_strong(&gpus[gpu->device], &none, copy))
+        free(copy);
+    due_ns = 0;
+}
+
+/* The innermost launcher first: torchrun under Slurm has one Slurm rank for a whole node. */
+static int32_t find_rank(void)
+{
+    static const char *const variables[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "SLURM_PROCID"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *text = getenv(variables[i]);
+        char *end;
+        long rank = text ? strtol(text, &end, 10) : -1;
+        if (rank >= 0 && rank <= INT32_MAX && end != text && !*end)
+            return (int32_t)rank;
+    }
+    return VALUE_UNKNOWN;
+}
+
+/* The command's arguments are left out: they often hold secrets, and traces get passed around. */
+static void announce_process(void)
+{
+    static int32_t rank;
+    if (!spoken) /* once, since getenv is not safe against another thread's setenv */
+        rank = find_rank();
+    struct utsname system = {0};
+    uname(&system);
+    EMIT(process, .host = system.nodename, .program = program_invocation_short_name,
+         .pid = getpid(), .rank = rank, .age_ns = lifecycle_age_ns());
+}
+
+static bool announce_library(const struct object *object, void *data)
+{
+    (void)data;
+    if (!object_is_cudnn(object))
+        return false;
+    uint32_t version = 0;
+    lock(LOCK_ROUTES);
+    for (const struct library *library = libraries; library < libraries + LIBRARY_SLOTS;
+         library++) {
+        if (library->loaded && library->start == object->start)
+            version = library->version;
+    }
+    unlock(LOCK_ROUTES);
+    /* With links followed, a name has the full version, and the folders of one install agree. */
+    static char path[PATH_MAX];
+    EMIT(library, .path = realpath(object->path, path) ? path : object->path,
+         .cudnn_version = version);
+    return false;
+}
+
+static void announce(void)
+{
+    announce_process();
+    objects_each(announce_library, NULL);
+    for (int i = 0; i < MAX_CALLERS && callers[i]; i++)
+        EMIT(caller, .path = callers[i]);
+    for (int i = 0; i < MAX_GPUS; i++) {
+        if (gpus[i])
+            tracer_emit(EVENT_gpu, gpus[i]);
+    }
+    ledger_flush();
+}
+
+void announce_if_due(uint64_t now)
+{
+    if (now < PEEK(due_ns) || !tracer_wants(EVENT_call_count) || !lock_if_free(LOCK_ANNOUNCE))
+        return;
+    due_ns = now + PERIOD_NS;
+    announce();
+    spoken = true;
+    unlock(LOCK_ANNOUNCE);
+}
+
+bool announce_has_spoken(void)
+{
+    return spoken;
+}
+
+void announce_after_fork(void)
+{
+    due_ns = 0;
+    spoken = false;
+}

@@ -1,0 +1,32 @@
+#include "trace/call.h"
+
+#include "bind/library.h"
+#include "trace/announce.h"
+
+#define MAX_LOGGED_BYTES 32768 /* an event has to fit in a sub-buffer */
+
+void call_check_in(void)
+{
+    announce_if_due(now_ns());
+}
+
+void call_log_failure(const struct call *call, cudnnStatus_t status)
+{
+    char range[RANGE_SIZE];
+    EMIT(call_failed, .function = dnn_function_names[call->function], .range = ledger_range(range),
+         .cudnn_version = PEEK(call->library->version), .status = (int32_t)status);
+}
+
+/* What cuDNN accepted it has read itself. What it refused may point anywhere. */
+uint32_t call_readable_length(const struct call *call, const void *array, int64_t count,
+                              size_t element_size)
+{
+    int64_t most = MAX_LOGGED_BYTES / (int64_t)element_size;
+    if (!array || count <= 0)
+        return 0;
+    if (call->ok)
+        return (uint32_t)(count < most ? count : most);
+    return count <= most && memory_is_readable(array, (size_t)count * element_size)
+               ? (uint32_t)count
+               : 0;
+}

@@ -1,0 +1,96 @@
+/*
+ * One call on its way through a generated wrapper, which takes these steps in this order. They are
+ * inline because a framework makes thousands of bookkeeping calls for each one that computes.
+ */
+#ifndef SHIM_CALL_H
+#define SHIM_CALL_H
+
+#include <errno.h>
+
+#include "base/thread.h"
+#include "dnn_types.h"
+#include "gpu/timer.h"
+#include "trace/ledger.h"
+#include "trace/region.h"
+#include "trace/tracer.h"
+
+/* A program that only keeps books still has its counts written now and then. */
+#define CALLS_BETWEEN_CHECKS 4096
+
+struct call {
+    enum dnn_function function;
+    struct library *library;
+    int saved_errno;
+    bool recorded; /* it falls in a region that is being recorded */
+    bool ok;       /* cuDNN returned success */
+    bool open;     /* it is an operation or selection whose opening event is written */
+
+    /* The rest is set only for the calls that need it. */
+    struct opening opening;
+    struct handle *handle;
+    struct interval *interval;
+    enum trace_timing timing;
+    uint64_t start_ns;
+    char range[RANGE_SIZE];
+};
+
+void call_check_in(void);
+void call_log_failure(const struct call *call, cudnnStatus_t status);
+void operation_finish(struct call *call, cudnnStatus_t status);
+
+/* Returns the real function. */
+static inline void *call_enter(struct call *call, enum dnn_function function)
+{
+    call->function = function;
+    call->library = this_thread.library;
+    call->saved_errno = errno;
+    call->recorded = region_is_open();
+    call->open = false;
+    this_thread.depth++;
+    void *real = this_thread.real;
+    if (call->recorded && tracer_wants(EVENT_call_count)) {
+        uint64_t calls = PEEK(this_thread.ledger->calls[function]);
+        POKE(this_thread.ledger->calls[function], calls + 1);
+        if (UNLIKELY(calls % CALLS_BETWEEN_CHECKS == 0))
+            call_check_in();
+    }
+    return real;
+}
+
+static inline void call_forward(const struct call *call)
+{
+    errno = call->saved_errno;
+}
+
+static inline void call_returned(struct call *call, cudnnStatus_t status)
+{
+    call->saved_errno = errno;
+    call->ok = status == CUDNN_STATUS_SUCCESS;
+    if (call->open)
+        operation_finish(call, status);
+    else if (UNLIKELY(!call->ok) && call->recorded)
+        call_log_failure(call, status);
+}
+
+static inline bool call_is_logged(const struct call *call)
+{
+    return UNLIKELY(probe_is_enabled(&PEEK(provider)->calls[call->function])) && call->recorded;
+}
+
+/* `arguments` is the function's struct from dnn_calls.h. */
+static inline void call_log(const struct call *call, const void *arguments)
+{
+    PEEK(provider)->calls[call->function].emit(arguments);
+}
+
+static inline void call_leave(const struct call *call)
+{
+    this_thread.depth--;
+    errno = call->saved_errno;
+}
+
+/* How many of the `count` elements that an annotation names may be read for the log. */
+uint32_t call_readable_length(const struct call *call, const void *array, int64_t count,
+                              size_t element_size);
+
+#endif

@@ -1,0 +1,15 @@
+/* The start of a process, its forks and its end. */
+#ifndef SHIM_LIFECYCLE_H
+#define SHIM_LIFECYCLE_H
+
+#include <stdint.h>
+
+/* Sets the shim up, once. Libraries' constructors can call cuDNN before the shim's has run. */
+void lifecycle_begin(void);
+
+/* The process is about to exit or exec: writes out what is counted. Safe in a signal handler. */
+void lifecycle_leaving(void);
+
+uint64_t lifecycle_age_ns(void);
+
+#endif

@@ -1,0 +1,98 @@
+#include "trace/operation.h"
+
+#include "bind/library.h"
+#include "gpu/handle.h"
+#include "trace/announce.h"
+
+#define IDS_PER_DRAW 1024 /* threads draw numbers in blocks, so as not to share a cache line */
+
+static uint64_t next_id(void)
+{
+    static _Atomic uint64_t undrawn;
+    if (this_thread.last_id % IDS_PER_DRAW == 0)
+        this_thread.last_id = atomic_fetch_add(&undrawn, IDS_PER_DRAW);
+    return ++this_thread.last_id;
+}
+
+static void use_handle(struct call *call, struct handle *handle, cudaStream_t stream)
+{
+    call->handle = handle;
+    call->opening.stream = (uintptr_t)stream;
+    call->opening.device = handle ? handle->device : VALUE_UNKNOWN;
+}
+
+static bool begin(struct call *call, cudnnHandle_t key, enum trace_class class)
+{
+    if (!call->recorded || !(tracer_wants(EVENT_end) || tracer_wants(EVENT_rnn) ||
+                             tracer_wants(EVENT_convolution) || tracer_wants(EVENT_operation)))
+        return false;
+    announce_if_due(now_ns());
+    call->opening = (struct opening){
+        .id = next_id(),
+        .tid = this_thread.ledger->tid,
+        .class = class,
+        .function = dnn_function_names[call->function],
+        .range = ledger_range(call->range),
+        .step = "",
+        .cudnn_version = PEEK(call->library->version),
+    };
+    struct handle *handle = handle_find(key);
+    use_handle(call, handle, handle ? PEEK(handle->stream) : NULL);
+    return true;
+}
+
+bool operation_begin(struct call *call, cudnnHandle_t handle)
+{
+    return begin(call, handle, CLASS_OPERATION);
+}
+
+bool selection_begin(struct call *call, cudnnHandle_t handle)
+{
+    return begin(call, handle, CLASS_SELECTION);
+}
+
+void operation_use_stream(struct call *call, cudaStream_t stream)
+{
+    use_handle(call, handle_of_current_context(), stream);
+    announce_if_due(now_ns());
+}
+
+struct opening operation_opening(const struct call *call, const char *kind, int64_t workspace)
+{
+    struct opening opening = call->opening;
+    opening.kind = kind;
+    opening.workspace = workspace;
+    return opening;
+}
+
+void operation_start(struct call *call)
+{
+    call->open = true;
+    call->interval = NULL;
+    if (call->opening.class != CLASS_OPERATION || !tracer_wants(EVENT_gpu_time))
+        call->timing = TIMING_NOT_WANTED;
+    else if (!call->handle)
+        call->timing = TIMING_NO_DEVICE;
+    else
+        call->timing =
+            timer_start(&call->handle->timer, (cudaStream_t)call->opening.stream, &call->interval);
+    call->start_ns = now_ns();
+}
+
+void operation_finish(struct call *call, cudnnStatus_t status)
+{
+    uint64_t host_ns = now_ns() - call->start_ns;
+    if (call->interval && call->ok)
+        call->timing = timer_stop(call->interval, (cudaStream_t)call->opening.stream);
+    else if (!call->ok)
+        call->timing = TIMING_NOT_WANTED;
+    EMIT(end, .id = call->opening.id, .status = (int32_t)status, .host_ns = host_ns,
+         .timing = call->timing);
+
+    /* After the end event, so that a reader never meets a time before the call that it is of. */
+    if (call->interval)
+        timer_submit(&call->handle->timer, call->interval, call->opening.id,
+                     call->timing == TIMING_PENDING);
+    else if (call->timing == TIMING_BACKLOG)
+        timer_collect(&call->handle->timer);
+}

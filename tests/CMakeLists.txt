@@ -1,0 +1,3 @@
+if(CUDNN_FOUND)
+  add_subdirectory(sim)
+endif()
