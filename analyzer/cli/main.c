@@ -6,16 +6,13 @@
 
 #include "cli/cli.h"
 
-extern const struct verb record_verb;
-extern const struct verb report_verb;
-extern const struct verb advise_verb;
-extern const struct verb replay_verb;
+extern const struct verb record_verb, report_verb, advise_verb;
+extern const struct verb diff_verb __attribute__((weak)), replay_verb __attribute__((weak)),
+    timeline_verb __attribute__((weak)), doctor_verb __attribute__((weak));
 
 static const struct verb *const verbs[] = {
-    &record_verb,
-    &report_verb,
-    &advise_verb,
-    &replay_verb,
+    &record_verb, &report_verb,   &diff_verb,   &advise_verb,
+    &replay_verb, &timeline_verb, &doctor_verb,
 };
 
 static void print_help(FILE *out)
@@ -24,7 +21,8 @@ static void print_help(FILE *out)
           "Shows what an unmodified program asks of cuDNN, and what that costs.\n\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
-        fprintf(out, "  %-9s %s\n", verbs[i]->name, verbs[i]->summary);
+        if (verbs[i])
+            fprintf(out, "  %-9s %s\n", verbs[i]->name, verbs[i]->summary);
     fputs("\nStart with:  dnntrace record -- python train.py\n"
           "'dnntrace VERB --help' lists a verb's options.\n",
           out);
@@ -34,6 +32,8 @@ static const struct verb *find_verb(const char *name)
 {
     const char *names[G_N_ELEMENTS(verbs) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
+        if (!verbs[i])
+            continue;
         if (strcmp(name, verbs[i]->name) == 0)
             return verbs[i];
         names[i] = verbs[i]->name;

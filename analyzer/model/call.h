@@ -28,10 +28,12 @@ struct call {
     struct choice choice;
     enum trace_class class;
     const char *function;
+    const char *step; /* of a selection in the graph API: "heuristics" or "plan"; else null */
     struct process *process;
     struct platform platform;
     const char *range; /* the named ranges around it, as "epoch/step"; null outside any */
     int64_t thread;
+    int64_t device; /* as the process numbers them */
     uint64_t stream;
     const char *failure; /* the status, if it was not success */
     bool unfinished;     /* it was not seen to return */
@@ -51,6 +53,7 @@ struct call {
 static inline void call_init(struct call *call)
 {
     *call = (struct call){.thread = VALUE_UNKNOWN,
+                          .device = VALUE_UNKNOWN,
                           .start_ns = VALUE_UNKNOWN,
                           .host_ns = VALUE_UNKNOWN,
                           .gpu_ns = VALUE_UNKNOWN,

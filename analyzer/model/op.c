@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+const char *const untimed_names[] = {
+    [UNTIMED_NO_DEVICE] = "no_device",
+    [UNTIMED_CAPTURED] = "captured",
+    [UNTIMED_BACKLOG] = "backlog",
+    [UNTIMED_DRIVER_ERROR] = "driver_error",
+    [UNTIMED_NOT_COLLECTED] = "not_collected",
+};
+
 void op_init(struct op *op, const struct problem *problem, const struct choice *choice,
              const struct platform *platform)
 {

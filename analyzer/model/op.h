@@ -30,11 +30,15 @@ struct op {
 struct selection {
     struct problem problem;
     const char *function;
+    const char *step; /* as in struct call */
     uint64_t count;
     uint64_t failed;
     struct distribution host; /* failed calls too: a plan that is refused still takes time */
     GArray *candidates;       /* struct candidate: the latest ranking, or null */
 };
+
+/* The keys of `untimed` in a JSON report. */
+extern const char *const untimed_names[UNTIMED_COUNT];
 
 void op_init(struct op *op, const struct problem *problem, const struct choice *choice,
              const struct platform *platform);

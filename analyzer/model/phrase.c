@@ -188,6 +188,8 @@ char *phrase_problem(const struct problem *problem, const struct rnn_spread *spr
 char *phrase_choice(const struct choice *choice)
 {
     GString *out = g_string_new(choice->algo ? choice->algo : "-");
+    if (g_ascii_isdigit(*out->str)) /* the backward passes have algorithms 0, 1 and 3 */
+        g_string_prepend(out, "ALGO_");
     if (choice->knobs && *choice->knobs)
         g_string_append_printf(out, " (%s)", choice->knobs);
     if (choice->math_type && strcmp(choice->math_type, "DEFAULT_MATH") != 0)

@@ -72,6 +72,11 @@ enum problem_family problem_family_of_kind(const char *kind)
                                              : PROBLEM_LAYER;
 }
 
+double problem_dropout(double rate)
+{
+    return rate >= 0 && rate <= 1 ? (double)(int64_t)(rate * 1e6 + 0.5) / 1e6 : VALUE_UNKNOWN;
+}
+
 /* The bytes that can be other than zero; hashing is on the path of every event. */
 static size_t used_size(const struct problem *problem)
 {

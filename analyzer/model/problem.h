@@ -99,6 +99,9 @@ void problem_init(struct problem *problem, const char *kind, enum problem_family
 /* The family that a known problem of this kind has. */
 enum problem_family problem_family_of_kind(const char *kind);
 
+/* A dropout rate as problems hold it, so that a float and its printed form are the same rate. */
+double problem_dropout(double rate);
+
 /* Ends with a null name. */
 const struct problem_field *problem_fields(enum problem_family family);
 

@@ -125,14 +125,15 @@ struct op *run_op(struct run *run, const struct problem *problem, const struct c
 }
 
 struct selection *run_selection(struct run *run, const struct problem *problem,
-                                const char *function)
+                                const char *function, const char *step)
 {
-    struct key key = {problem, {function}};
+    struct key key = {problem, {function, step}};
     struct selection *selection = g_hash_table_lookup(run->index->selections, &key);
     if (!selection) {
         selection = g_new0(struct selection, 1);
         memcpy(&selection->problem, problem, sizeof *problem);
         selection->function = function;
+        selection->step = step;
         table_add(run->index->selections, &key, &selection->problem, selection);
         g_ptr_array_add(run->selections, selection);
     }
@@ -186,7 +187,7 @@ static bool is_first_call(struct run *run, const struct op *op, const struct pro
 
 static void add_selection(struct run *run, const struct call *call)
 {
-    struct selection *selection = run_selection(run, &call->problem, call->function);
+    struct selection *selection = run_selection(run, &call->problem, call->function, call->step);
     selection->count++;
     selection->failed += call->failure != NULL;
     if (call->host_ns >= 0)

@@ -53,7 +53,7 @@ void run_add_call(struct run *run, const struct call *call);
 struct op *run_op(struct run *run, const struct problem *problem, const struct choice *choice,
                   const struct platform *platform);
 struct selection *run_selection(struct run *run, const struct problem *problem,
-                                const char *function);
+                                const char *function, const char *step);
 struct function_count *run_function(struct run *run, const char *function);
 struct failure_count *run_failure(struct run *run, const char *function, const char *status);
 

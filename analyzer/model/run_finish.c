@@ -25,7 +25,8 @@ static int compare_selections(const void *left, const void *right)
     const struct selection *b = *(struct selection *const *)right;
     int order = larger_first(a->host.total, b->host.total);
     order = order ? order : problem_compare(&a->problem, &b->problem);
-    return order ? order : strcmp(a->function, b->function);
+    order = order ? order : strcmp(a->function, b->function);
+    return order ? order : g_strcmp0(a->step, b->step);
 }
 
 static int compare_functions(const void *left, const void *right)

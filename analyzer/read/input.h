@@ -14,4 +14,10 @@ struct read_options {
 struct run *read_inputs(char *const *paths, int count, const struct read_options *options,
                         GError **error);
 
+/* For the readers. Notes that the range exists, and says whether what is in it is wanted. */
+bool read_wants_range(struct run *run, const char *range, const struct read_options *options);
+
+/* For the readers. Adds the call to the run, if it is wanted. */
+void read_deliver(struct run *run, const struct call *call, const struct read_options *options);
+
 #endif

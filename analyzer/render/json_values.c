@@ -92,9 +92,32 @@ void json_set_choice(json_t *object, const struct choice *choice)
     json_object_set_new(object, "math_type", json_of_text(choice->math_type));
 }
 
+#define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(7))
+
+static void print_member(FILE *out, json_t *value)
+{
+    if (!json_array_size(value)) {
+        json_dumpf(value, out, DUMP_FLAGS);
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        fputs(i ? ",\n  " : "[\n  ", out);
+        json_dumpf(json_array_get(value, i), out, DUMP_FLAGS);
+    }
+    fputs("\n ]", out);
+}
+
+/* A line for each row keeps a saved report small, and its changes readable in version control. */
 void json_print(FILE *out, json_t *document)
 {
-    json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
-    fputc('\n', out);
+    const char *key, *separator = "";
+    json_t *value;
+    fputc('{', out);
+    json_object_foreach(document, key, value) {
+        fprintf(out, "%s\n \"%s\": ", separator, key);
+        print_member(out, value);
+        separator = ",";
+    }
+    fputs("\n}\n", out);
     json_decref(document);
 }

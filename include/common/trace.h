@@ -11,7 +11,7 @@
 #define VALUE_UNKNOWN (-1)
 
 /* In the field `knobs`, where the empty string says that the engine has none. */
-#define KNOBS_UNKNOWN "?"
+#define KNOBS_UNKNOWN "unknown"
 
 /* Events carry this number for filters alone, so that recordings can share a session daemon. */
 #define ENV_RECORDING "DNNTRACE_RECORDING"

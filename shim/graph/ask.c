@@ -5,8 +5,6 @@
 #include "dnn_prototypes.h"
 #include "graph/backend.h"
 
-#define MAX_KNOBS 32
-
 struct asker {
     cudnnBackendCreateDescriptor_fn *create;
     cudnnBackendGetAttribute_fn *get;

@@ -8,6 +8,8 @@
 
 #include "trace/call.h"
 
+#define MAX_KNOBS 32 /* of one engine; real ones have up to about ten */
+
 /* Asks for engine, knobs and workspace, into the plan's node. Not under LOCK_BACKEND. */
 void ask_about_plan(const struct call *call, void *plan);
 

@@ -134,6 +134,16 @@ static void got_heuristics(const struct node *heuristics, int64_t count, void *c
     }
 }
 
+static bool has_unread_knob(const struct attribute *knobs)
+{
+    for (uint32_t i = 0; i < knobs->count; i++) {
+        if (!node_numbers(knobs->values[i].node, CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE) ||
+            !node_numbers(knobs->values[i].node, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE))
+            return true;
+    }
+    return false;
+}
+
 /*
  * cuDNN has copied parts of `parent` into the program's descriptors. They share the parts' nodes
  * from here on, so that what the program goes on to ask of them is learned for the parent.
@@ -151,7 +161,7 @@ static void got_parts(struct node *parent, int name, int64_t count, bool whole, 
                          : old                           ? node_new(old->type)
                                                          : NULL);
     }
-    if (wanted && whole && !known)
+    if (wanted && whole && (!known || (!shared && has_unread_knob(known))))
         store(parent, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, count, parts);
 }
 

@@ -23,35 +23,36 @@ struct digest {
     char knobs[320];
 };
 
-/* As "STAGES=3,TILE_SIZE=2", in the order of their numbers. False if any is unknown. */
+static int compare_settings(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* As "STAGES=3,TILE_SIZE=2", sorted so that equal choices read alike. False if any is unknown. */
 static bool write_knobs(char *text, size_t size, const struct attribute *knobs)
 {
-    *text = '\0';
-    for (int64_t done = -1;;) {
-        const struct node *next = NULL;
-        int64_t next_type = INT64_MAX;
-        for (uint32_t i = 0; i < knobs->count; i++) {
-            const struct node *knob = knobs->values[i].node;
-            int64_t type = node_number(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE);
-            if (type < 0 || !node_numbers(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE))
-                return false;
-            if (type > done && type < next_type) {
-                next = knob;
-                next_type = type;
-            }
-        }
-        if (!next)
-            return true;
-        done = next_type;
-        const char *name = NAME_OF(cudnnBackendKnobType_t, done);
-        char number[32];
-        snprintf(number, sizeof number, "KNOB_%" PRId64, done);
-        size_t used = strlen(text);
-        if ((size_t)snprintf(text + used, size - used, "%s%s=%" PRId64, used ? "," : "",
-                             *name ? name : number,
-                             node_number(next, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE)) >= size - used)
+    char settings[MAX_KNOBS][48];
+    if (knobs->count > MAX_KNOBS)
+        return false;
+    for (uint32_t i = 0; i < knobs->count; i++) {
+        const struct node *knob = knobs->values[i].node;
+        int64_t type = node_number(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE);
+        int64_t value = node_number(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE);
+        const char *name = NAME_OF(cudnnBackendKnobType_t, type);
+        if (type < 0 || !node_numbers(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE))
             return false;
+        if (*name)
+            snprintf(settings[i], sizeof *settings, "%s=%" PRId64, name, value);
+        else
+            snprintf(settings[i], sizeof *settings, "%" PRId64 "=%" PRId64, type, value);
     }
+    qsort(settings, knobs->count, sizeof *settings, compare_settings);
+
+    size_t used = 0;
+    *text = '\0';
+    for (uint32_t i = 0; i < knobs->count && used < size; i++)
+        used += (size_t)snprintf(text + used, size - used, "%s%s", i ? "," : "", settings[i]);
+    return used < size;
 }
 
 /* Returns whether engine, knobs and workspace are all known. */

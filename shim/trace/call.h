@@ -30,13 +30,15 @@ struct call {
     struct handle *handle;
     struct interval *interval;
     enum trace_timing timing;
-    uint64_t start_ns;
+    cudnnStatus_t status;
+    uint64_t start_ns, host_ns;
     char range[RANGE_SIZE];
 };
 
 void call_check_in(void);
 void call_log_failure(const struct call *call, cudnnStatus_t status);
-void operation_finish(struct call *call, cudnnStatus_t status);
+void operation_stop(struct call *call, cudnnStatus_t status);
+void operation_finish(const struct call *call);
 
 /* Returns the real function. */
 static inline void *call_enter(struct call *call, enum dnn_function function)
@@ -67,7 +69,7 @@ static inline void call_returned(struct call *call, cudnnStatus_t status)
     call->saved_errno = errno;
     call->ok = status == CUDNN_STATUS_SUCCESS;
     if (call->open)
-        operation_finish(call, status);
+        operation_stop(call, status);
     else if (UNLIKELY(!call->ok) && call->recorded)
         call_log_failure(call, status);
 }
@@ -85,6 +87,8 @@ static inline void call_log(const struct call *call, const void *arguments)
 
 static inline void call_leave(const struct call *call)
 {
+    if (call->open)
+        operation_finish(call);
     this_thread.depth--;
     errno = call->saved_errno;
 }

@@ -79,14 +79,19 @@ void operation_start(struct call *call)
     call->start_ns = now_ns();
 }
 
-void operation_finish(struct call *call, cudnnStatus_t status)
+void operation_stop(struct call *call, cudnnStatus_t status)
 {
-    uint64_t host_ns = now_ns() - call->start_ns;
+    call->host_ns = now_ns() - call->start_ns;
+    call->status = status;
     if (call->interval && call->ok)
         call->timing = timer_stop(call->interval, (cudaStream_t)call->opening.stream);
     else if (!call->ok)
         call->timing = TIMING_NOT_WANTED;
-    EMIT(end, .id = call->opening.id, .status = (int32_t)status, .host_ns = host_ns,
+}
+
+void operation_finish(const struct call *call)
+{
+    EMIT(end, .id = call->opening.id, .status = (int32_t)call->status, .host_ns = call->host_ns,
          .timing = call->timing);
 
     /* After the end event, so that a reader never meets a time before the call that it is of. */

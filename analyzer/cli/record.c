@@ -1,0 +1,206 @@
+/* dnntrace record */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "inspect/binary.h"
+#include "model/caveats.h"
+#include "model/phrase.h"
+#include "read/ctf.h"
+#include "read/input.h"
+#include "record/command.h"
+#include "record/environment.h"
+#include "record/install.h"
+#include "record/keeper.h"
+#include "render/page.h"
+
+#define EXIT_OWN_FAILURE 125
+#define LONGEST_SECONDS 1e9
+#define LARGEST_TO_SUM_UP (64 << 20) /* more would keep the user waiting for the prompt */
+
+static const char help[] =
+    "Usage: dnntrace record [OPTIONS] [--] COMMAND...\n"
+    "\n"
+    "Runs COMMAND, and records the cuDNN calls of it and its children.\n"
+    "\n"
+    "  -o, --output DIR     a new or empty folder for the trace (dnntrace-DATE-TIME)\n"
+    "  --calls ops|all      ops, the default, counts descriptor calls; all logs each\n"
+    "                       with its arguments, and may slow the program down\n"
+    "  --delay SECONDS      begin this long after the command starts\n"
+    "  --duration SECONDS   stop after this long; the command runs on\n"
+    "  --paused             record nothing until the program calls dnntrace_resume()\n"
+    "\n"
+    "Exits as COMMAND did; with 125 if recording cannot begin, 126 if COMMAND cannot\n"
+    "be run, and 127 if it is not found.\n";
+
+struct request {
+    const char *output;
+    bool all_calls;
+    struct region region;
+    char **command;
+};
+
+static struct request parse(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"calls", required_argument, NULL, 'c'},
+        {"delay", required_argument, NULL, 'd'},  {"duration", required_argument, NULL, 'D'},
+        {"paused", no_argument, NULL, 'p'},       {0},
+    };
+    struct request request = {0};
+    for (int option; (option = cli_next_option(argc, argv, "+o:", options)) != -1;) {
+        if (option == 'o')
+            request.output = optarg;
+        else if (option == 'c')
+            request.all_calls =
+                cli_parse_word("--calls", optarg, (const char *[]){"ops", "all", NULL});
+        else if (option == 'd')
+            request.region.delay = cli_parse_number("--delay", optarg, 0, LONGEST_SECONDS);
+        else if (option == 'D')
+            request.region.duration =
+                cli_parse_number("--duration", optarg, 0.001, LONGEST_SECONDS);
+        else
+            request.region.paused = true;
+    }
+    if (optind == argc)
+        cli_misuse("record needs a COMMAND, as in: dnntrace record -- python train.py");
+    if (request.output && !*request.output)
+        cli_misuse("-o needs the name of a folder");
+    request.command = argv + optind;
+    return request;
+}
+
+static char *explain_emptiness(const struct request *request, const struct trace_folder *folder)
+{
+    g_autofree char *program = g_find_program_in_path(request->command[0]);
+    g_autofree char *name = g_path_get_basename(request->command[0]);
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
+    ctf_find_traces(folder->path, traces);
+    struct binary binary;
+    const char *obstacle =
+        program && binary_inspect(&binary, program) ? binary_obstacle(&binary) : NULL;
+    const struct region *region = &request->region;
+
+    if (traces->len && (region->paused || region->delay > 0 || region->duration > 0))
+        return g_strdup_printf("No cuDNN calls were recorded: %s made none in the time that "
+                               "--delay, --duration or --paused left.",
+                               name);
+    if (obstacle)
+        return g_strdup_printf("No cuDNN calls were recorded: %s %s. 'dnntrace doctor -- COMMAND' "
+                               "says what can be done.",
+                               name, obstacle);
+    return g_strdup_printf(
+        "No cuDNN calls were recorded. Most likely %s made none, as when a framework falls back to "
+        "the CPU. Or it has cuDNN linked in statically, or drops LD_PRELOAD before it starts the "
+        "real program; 'dnntrace doctor -- COMMAND' tells which.",
+        name);
+}
+
+static struct run *read_if_small(const struct trace_folder *folder, uint64_t size)
+{
+    return size <= LARGEST_TO_SUM_UP
+               ? read_inputs(&folder->path, 1, &(struct read_options){0}, NULL)
+               : NULL;
+}
+
+static void print_summary(const struct trace_folder *folder, const struct run *run, uint64_t size)
+{
+    struct page page = page_open(stderr);
+    g_autofree char *name =
+        *folder->name == '-' ? g_strconcat("./", folder->name, NULL) : g_strdup(folder->name);
+    g_autofree char *quoted = cli_quote(name);
+    if (!run) {
+        page_text(&page, TONE_PLAIN, "dnntrace: ", "recorded %s.",
+                  phrase_bytes((int64_t)size).text);
+    } else {
+        uint64_t operations = 0;
+        for (guint i = 0; i < run->ops->len; i++)
+            operations += ((const struct op *)run->ops->pdata[i])->count;
+        if (run->functions->len)
+            page_text(&page, TONE_PLAIN, "dnntrace: ", "recorded %s, %s among them, from %s (%s).",
+                      phrase_counted(run_call_count(run), "cuDNN call").text,
+                      phrase_counted(operations, "operation").text,
+                      phrase_counted(run->processes->len, "process").text,
+                      phrase_bytes((int64_t)size).text);
+        g_autoptr(GPtrArray) caveats = caveats_of_run(run);
+        for (guint i = 0; i < caveats->len; i++)
+            page_text(&page, TONE_WARNING, "dnntrace: ", "%s", (char *)caveats->pdata[i]);
+    }
+    if (!run || run->functions->len)
+        page_line(&page, TONE_STRONG, "dnntrace: next: dnntrace report %s", quoted);
+}
+
+static void sum_up(const struct request *request, const struct trace_folder *folder,
+                   const GError *trouble)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    if (trouble)
+        g_ptr_array_add(notes,
+                        g_strdup_printf("The trace may be incomplete. %s.", trouble->message));
+    trace_folder_finish(folder, notes);
+
+    uint64_t size = folder_size(folder->path);
+    struct run *run = read_if_small(folder, size);
+    if (run && !run->functions->len && !trouble) {
+        g_ptr_array_add(notes, explain_emptiness(request, folder));
+        run_warn(run, "%s", (char *)notes->pdata[0]);
+        trace_folder_finish(folder, notes);
+    }
+    print_summary(folder, run, size);
+    run_free(run);
+}
+
+/* Returns the status to exit with or, once the command has run, sets its `wait_status`. */
+static int record_into(const struct request *request, const struct trace_folder *folder,
+                       char ***environment, int *wait_status)
+{
+    g_autoptr(GError) error = NULL;
+    struct session_plan plan = {.path = folder->path,
+                                .recording = (uint32_t)g_random_int_range(1, INT32_MAX),
+                                .all_calls = request->all_calls};
+    struct keeper keeper;
+    if (!buffers_plan(&plan.buffers, plan.all_calls, &error) ||
+        !keeper_start(&keeper, &plan, folder, &error))
+        return cli_error("%s", error->message);
+
+    *environment =
+        environment_for_recording(*environment, &plan, keeper.private_folder, &request->region);
+    struct command command;
+    int reason = command_start(&command, request->command, *environment);
+    if (!reason) {
+        keeper_watch(&keeper, command.pid);
+        *wait_status = command_wait(&command);
+    }
+    keeper_finish(&keeper, &error);
+    command_release_signals(&command);
+    if (reason) {
+        cli_warn("cannot run %s: %s", request->command[0], g_strerror(reason));
+        return reason == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    }
+    signal(SIGPIPE, SIG_IGN); /* a closed stderr must not change the exit status */
+    sum_up(request, folder, error);
+    return EXIT_SUCCESS;
+}
+
+static int run_record(int argc, char **argv)
+{
+    struct request request = parse(argc, argv);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *shim = install_find_shim(&error);
+    g_auto(GStrv) environment = shim ? environment_with_shim(shim, &error) : NULL;
+    struct trace_folder folder = {0};
+    int status, wait_status = 0;
+    if (!environment || !trace_folder_claim(&folder, request.output, &error)) {
+        status = cli_error("%s", error->message);
+    } else {
+        status = record_into(&request, &folder, &environment, &wait_status);
+        if (status != EXIT_SUCCESS)
+            trace_folder_abandon(&folder);
+    }
+    trace_folder_clear(&folder);
+    return status == EXIT_SUCCESS ? command_mirror(wait_status) : status;
+}
+
+const struct verb record_verb = {"record", "run a command and trace its cuDNN calls", help,
+                                 EXIT_OWN_FAILURE, run_record};

@@ -1,0 +1,119 @@
+#include "inspect/binary.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "common/names.h"
+
+static bool is_privileged(int file)
+{
+    struct stat status;
+    return fstat(file, &status) == 0 &&
+           ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+            (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
+            (getuid() != 0 && fgetxattr(file, "security.capability", NULL, 0) > 0));
+}
+
+/*
+ * cuDNN reads this variable, and nothing else has a reason to hold its name beside the head of the
+ * log's lines. Symbols would not do: they are often stripped, and frameworks define stubs so named.
+ */
+static bool holds_cudnn(const Elf_Data *data)
+{
+    static const char *const marks[] = {"CUDNN_LOGDEST_DBG", "CuDNN (v"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        if (!data->d_buf || !memmem(data->d_buf, data->d_size, marks[i], strlen(marks[i])))
+            return false;
+    }
+    return true;
+}
+
+static void read_dynamic(struct binary *binary, Elf *elf, const GElf_Shdr *header, Elf_Data *data,
+                         bool *is_cudnn)
+{
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
+        bool is_name = entry.d_tag == DT_NEEDED || entry.d_tag == DT_SONAME;
+        const char *name = is_name ? elf_strptr(elf, header->sh_link, entry.d_un.d_val) : NULL;
+        if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+            binary->is_program = true;
+        else if (!name || !dnn_is_library_name(name))
+            continue;
+        else if (entry.d_tag == DT_SONAME)
+            *is_cudnn = true;
+        else if (!binary->needs_cudnn)
+            binary->needs_cudnn = g_intern_string(name);
+    }
+}
+
+static void read_sections(struct binary *binary, Elf *elf)
+{
+    size_t names;
+    bool is_cudnn = false;
+    for (Elf_Scn *section = NULL;
+         elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        Elf_Data *data = name ? elf_getdata(section, NULL) : NULL;
+        if (data && header.sh_type == SHT_DYNAMIC)
+            read_dynamic(binary, elf, &header, data, &is_cudnn);
+        else if (data && strcmp(name, ".rodata") == 0)
+            binary->embeds_cudnn = holds_cudnn(data);
+    }
+    binary->embeds_cudnn &= !is_cudnn;
+}
+
+static void read_interpreter(struct binary *binary, Elf *elf)
+{
+    GElf_Phdr segment;
+    size_t size;
+    const char *image = elf_rawfile(elf, &size);
+    for (int i = 0; image && gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_INTERP && segment.p_offset < size) {
+            g_autofree char *path =
+                g_strndup(image + segment.p_offset, MIN(size - segment.p_offset, 4096));
+            binary->interpreter = g_intern_string(path);
+        }
+    }
+}
+
+bool binary_inspect(struct binary *binary, const char *path)
+{
+    *binary = (struct binary){0};
+    int file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    GElf_Ehdr header;
+    bool is_elf = elf && gelf_getehdr(elf, &header);
+    if (is_elf) {
+        read_interpreter(binary, elf);
+        read_sections(binary, elf);
+        binary->is_foreign = header.e_machine != EM_X86_64;
+        binary->is_program |= header.e_type == ET_EXEC;
+        binary->is_static = binary->is_program && !binary->interpreter;
+        binary->is_privileged = is_privileged(file);
+    }
+    elf_end(elf);
+    close(file);
+    return is_elf;
+}
+
+const char *binary_obstacle(const struct binary *binary)
+{
+    if (binary->embeds_cudnn)
+        return "has cuDNN linked into it statically";
+    if (binary->is_foreign)
+        return "is not built for x86-64";
+    if (binary->is_static)
+        return "is linked statically, so nothing can be preloaded into it";
+    if (binary->is_privileged)
+        return "runs with raised privileges, so the loader ignores LD_PRELOAD";
+    return NULL;
+}

@@ -1,0 +1,306 @@
+#include "read/trace.h"
+
+#include <string.h>
+
+#include "model/words.h"
+#include "read/assembly.h"
+#include "read/manifest.h"
+#include "read/trace_fields.h"
+
+#define MAX_DEVICES 64
+
+struct reader {
+    struct run *run;
+    const struct read_options *options;
+    GHashTable *sources; /* by process number */
+    GPtrArray *in_order;
+    struct source *last;
+    int64_t format;
+    bool too_new;
+};
+
+/* A process, as it is being read. */
+struct source {
+    int64_t number;
+    struct reader *reader;
+    struct process *process;
+    const struct gpu *gpus[MAX_DEVICES];
+    struct assembly *assembly; /* null between a process's end and any later call */
+};
+
+static struct source *source_of(struct reader *reader, const struct ctf_event *event)
+{
+    int64_t number = ctf_integer(event, F_process);
+    if (reader->last && reader->last->number == number)
+        return reader->last;
+    struct source *source = g_hash_table_lookup(reader->sources, &number);
+    if (!source) {
+        source = g_new(struct source, 1);
+        *source = (struct source){number, reader, .process = run_add_process(reader->run)};
+        source->process->cut_short = true;
+        g_hash_table_insert(reader->sources, &source->number, source);
+        g_ptr_array_add(reader->in_order, source);
+    }
+    return reader->last = source;
+}
+
+/* The GPU is looked up this late since, in a recording that began late, it is announced late. */
+static void deliver(struct call *call, void *data)
+{
+    const struct source *source = data;
+    const struct reader *reader = source->reader;
+    if (call->device >= 0 && call->device < MAX_DEVICES)
+        call->platform.gpu = source->gpus[call->device];
+    call->platform.framework = source->process->framework;
+    read_deliver(reader->run, call, reader->options);
+}
+
+static void finish_source(struct source *source)
+{
+    if (source->assembly)
+        assembly_free(source->assembly);
+    source->assembly = NULL;
+}
+
+static void on_process(void *data, const struct ctf_event *event)
+{
+    struct reader *reader = data;
+    struct process *process = source_of(reader, event)->process;
+    reader->format = ctf_integer(event, F_format);
+    reader->too_new = reader->format > TRACE_FORMAT;
+    process->host = ctf_word(event, F_host);
+    process->program = ctf_word(event, F_program);
+    process->pid = ctf_integer(event, F_pid);
+    process->rank = ctf_integer(event, F_rank);
+    process->lifetime_ns = ctf_integer(event, F_age_ns);
+    process->cut_short = true;
+}
+
+/* It may go on all the same: this event is also written before an exec, which can fail. */
+static void on_process_end(void *reader, const struct ctf_event *event)
+{
+    struct source *source = source_of(reader, event);
+    source->process->lifetime_ns = ctf_integer(event, F_age_ns);
+    source->process->cut_short = false;
+    finish_source(source);
+}
+
+static uint32_t note_version(struct process *process, const struct ctf_event *event)
+{
+    uint32_t version = (uint32_t)CLAMP(ctf_integer(event, F_cudnn_version), 0, UINT32_MAX);
+    if (!process->cudnn_version)
+        process->cudnn_version = version;
+    return version;
+}
+
+static void on_library(void *reader, const struct ctf_event *event)
+{
+    struct process *process = source_of(reader, event)->process;
+    process_add_library(process, ctf_text(event, F_path));
+    note_version(process, event);
+}
+
+static void on_caller(void *reader, const struct ctf_event *event)
+{
+    process_add_caller(source_of(reader, event)->process, ctf_text(event, F_path));
+}
+
+static void on_gpu(void *reader, const struct ctf_event *event)
+{
+    struct source *source = source_of(reader, event);
+    const struct gpu *gpu = gpu_intern(ctf_word(event, F_name), (int)ctf_integer(event, F_cc),
+                                       (int)ctf_integer(event, F_sms));
+    int64_t device = ctf_integer(event, F_device);
+    if (device >= 0 && device < MAX_DEVICES)
+        source->gpus[device] = gpu;
+    process_add_gpu(source->process, gpu);
+    source->process->driver_version = ctf_integer(event, F_driver_version);
+}
+
+/* Null if the event lies outside the range asked for. */
+static const char *counted_function(const struct reader *reader, const struct ctf_event *event)
+{
+    return read_wants_range(reader->run, ctf_word(event, F_range), reader->options)
+               ? ctf_word(event, F_function)
+               : NULL;
+}
+
+static void on_range(void *data, const struct ctf_event *event)
+{
+    const struct reader *reader = data;
+    read_wants_range(reader->run, ctf_word(event, F_range), reader->options);
+}
+
+static void on_call_count(void *data, const struct ctf_event *event)
+{
+    struct reader *reader = data;
+    const char *function = counted_function(reader, event);
+    if (function)
+        run_function(reader->run, function)->count += (uint64_t)MAX(ctf_integer(event, F_count), 0);
+}
+
+static void on_call_failed(void *data, const struct ctf_event *event)
+{
+    struct reader *reader = data;
+    const char *function = counted_function(reader, event);
+    uint32_t version = note_version(source_of(reader, event)->process, event);
+    if (function)
+        run_failure(reader->run, function, word_for_status(ctf_integer(event, F_status), version))
+            ->count++;
+}
+
+static void open_call(struct reader *reader, const struct ctf_event *event,
+                      void (*read_problem)(struct call *call, const struct ctf_event *event))
+{
+    struct source *source = source_of(reader, event);
+    struct call call;
+    call_init(&call);
+    read_problem(&call, event);
+    call.class =
+        ctf_integer(event, F_call_class) == CLASS_SELECTION ? CLASS_SELECTION : CLASS_OPERATION;
+    call.function = ctf_word(event, F_function);
+    call.step = ctf_word(event, F_step);
+    call.process = source->process;
+    call.platform.cudnn_version = note_version(source->process, event);
+    call.range = ctf_word(event, F_range);
+    call.thread = ctf_integer(event, F_tid);
+    call.device = ctf_integer(event, F_device);
+    call.stream = (uint64_t)ctf_integer(event, F_cuda_stream);
+    call.start_ns = ctf_time(event);
+    call.workspace = MAX(ctf_integer(event, F_workspace), VALUE_UNKNOWN);
+    if (!call.function)
+        return;
+
+    source->process->cut_short = true;
+    if (!source->assembly)
+        source->assembly = assembly_new(deliver, source);
+    assembly_open(source->assembly, (uint64_t)ctf_integer(event, F_id), &call,
+                  g_strcmp0(call.step, "plan") == 0);
+}
+
+static void on_rnn(void *reader, const struct ctf_event *event)
+{
+    open_call(reader, event, trace_read_rnn);
+}
+
+static void on_convolution(void *reader, const struct ctf_event *event)
+{
+    open_call(reader, event, trace_read_convolution);
+}
+
+static void on_operation(void *reader, const struct ctf_event *event)
+{
+    open_call(reader, event, trace_read_operation);
+}
+
+static void on_candidate(void *reader, const struct ctf_event *event)
+{
+    struct assembly *assembly = source_of(reader, event)->assembly;
+    struct candidate candidate = {
+        .choice.algo = ctf_word(event, F_algo),
+        .choice.math_type = word_for(WORDS_MATH_TYPE, ctf_integer(event, F_math_type)),
+        .time_ns = ctf_integer(event, F_time_ns),
+        .workspace = ctf_integer(event, F_workspace),
+    };
+    if (assembly)
+        assembly_add_candidate(assembly, (uint64_t)ctf_integer(event, F_id), candidate,
+                               ctf_integer(event, F_status));
+}
+
+static void on_end(void *reader, const struct ctf_event *event)
+{
+    struct assembly *assembly = source_of(reader, event)->assembly;
+    if (assembly)
+        assembly_end(assembly, (uint64_t)ctf_integer(event, F_id), ctf_integer(event, F_status),
+                     ctf_integer(event, F_host_ns),
+                     (enum trace_timing)ctf_integer(event, F_timing));
+}
+
+static void on_gpu_time(void *reader, const struct ctf_event *event)
+{
+    struct assembly *assembly = source_of(reader, event)->assembly;
+    if (assembly)
+        assembly_set_gpu_time(assembly, (uint64_t)ctf_integer(event, F_id),
+                              ctf_integer(event, F_gpu_ns));
+}
+
+static const struct ctf_handler handlers[] = {
+    {"dnntrace:process", on_process},
+    {"dnntrace:process_end", on_process_end},
+    {"dnntrace:library", on_library},
+    {"dnntrace:caller", on_caller},
+    {"dnntrace:gpu", on_gpu},
+    {"dnntrace:range", on_range},
+    {"dnntrace:call_count", on_call_count},
+    {"dnntrace:call_failed", on_call_failed},
+    {"dnntrace:rnn", on_rnn},
+    {"dnntrace:convolution", on_convolution},
+    {"dnntrace:operation", on_operation},
+    {"dnntrace:candidate", on_candidate},
+    {"dnntrace:end", on_end},
+    {"dnntrace:gpu_time", on_gpu_time},
+    {NULL, NULL},
+};
+
+static bool read_events(struct reader *reader, const GPtrArray *folders, struct ctf_result *result,
+                        GError **error)
+{
+    reader->sources = g_hash_table_new(g_int64_hash, g_int64_equal);
+    reader->in_order = g_ptr_array_new_with_free_func(g_free);
+    bool whole = ctf_read(
+        folders, &(struct ctf_request){handlers, trace_field_names, reader, &reader->too_new},
+        result, error);
+    for (guint i = 0; i < reader->in_order->len; i++)
+        finish_source(reader->in_order->pdata[i]);
+    g_hash_table_unref(reader->sources);
+    g_ptr_array_unref(reader->in_order);
+    reader->run->lost_events += result->lost_events;
+    return whole;
+}
+
+static bool refuse_format(const char *path, int64_t format, GError **error)
+{
+    g_set_error(error, READ_ERROR, 0,
+                "%s is in trace format %" G_GINT64_FORMAT ", and this dnntrace reads up to %d; use "
+                "the release that recorded it, or a newer one",
+                path, format, TRACE_FORMAT);
+    return false;
+}
+
+bool trace_read(struct run *run, const char *path, const struct read_options *options,
+                GError **error)
+{
+    int64_t format = manifest_read(path, run);
+    if (format > TRACE_FORMAT)
+        return refuse_format(path, format, error);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    ctf_find_traces(path, folders);
+    if (!folders->len) {
+        if (!format)
+            g_set_error(error, READ_ERROR, 0,
+                        "%s holds no trace; give the folder that 'dnntrace record' wrote", path);
+        return format != 0;
+    }
+
+    struct reader reader = {.run = run, .options = options};
+    struct ctf_result result = {0};
+    g_autoptr(GError) damage = NULL;
+    bool whole = read_events(&reader, folders, &result, &damage);
+    if (reader.too_new)
+        return refuse_format(path, reader.format, error);
+    if (!whole && !result.handled_events) {
+        g_set_error(error, READ_ERROR, 0, "cannot read the trace in %s: %s", path, damage->message);
+        return false;
+    }
+    if (!result.handled_events && result.other_events) {
+        g_set_error(error, READ_ERROR, 0,
+                    "%s is an LTTng trace without dnntrace's events; they are enabled by: lttng "
+                    "enable-event -u 'dnntrace:*'",
+                    path);
+        return false;
+    }
+    if (!whole)
+        run_warn(run, "The trace in %s is damaged (%s). Only what came before that is reported.",
+                 path, damage->message);
+    return true;
+}

@@ -1,0 +1,29 @@
+/* Runs the user's command as if it had been run directly: same terminal, streams and signals. */
+#ifndef RECORD_COMMAND_H
+#define RECORD_COMMAND_H
+
+#include <glib.h>
+#include <signal.h>
+#include <sys/types.h>
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+struct command {
+    pid_t pid;
+    sigset_t forwarded;
+};
+
+/* Returns 0, or the errno of a failed exec. From here on, signals to this process are held. */
+int command_start(struct command *command, char *const *argv, char *const *environment);
+
+/* Passes signals on until the command has ended, and returns its wait status. */
+int command_wait(const struct command *command);
+
+/* Lets signals act on this process again, but for those that came while they were held. */
+void command_release_signals(const struct command *command);
+
+/* The status to exit with. If a signal ended the command, the same signal ends this process. */
+int command_mirror(int wait_status);
+
+#endif

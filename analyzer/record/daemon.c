@@ -1,0 +1,161 @@
+#include "record/daemon.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <lttng/lttng.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "record/install.h"
+
+#define ROOT_LOCK "/var/run/dnntrace.lock" /* holds the pid of a daemon that dnntrace started */
+#define ROOT_PID_FILE "/var/run/lttng/lttng-sessiond.pid"
+#define START_SECONDS 30
+#define STOP_MS 5000
+
+bool process_is_running(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", (int)pid);
+    g_autofree char *status = NULL;
+    if (!g_file_get_contents(path, &status, NULL, NULL))
+        return kill(pid, 0) == 0;
+    const char *name_end = strrchr(status, ')');
+    return name_end && !g_str_has_prefix(name_end, ") Z");
+}
+
+/* In a session of its own, so that no signal meant for the job ends it before the trace is whole.
+ */
+G_GNUC_NORETURN static void become_daemon(const char *program, const char *folder, const char *log)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
+    int file = open(log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    dup2(file, STDOUT_FILENO);
+    dup2(file, STDERR_FILENO);
+    unsetenv("LD_PRELOAD");
+    /* Loading sessions from the empty folder keeps it from starting any saved ones. */
+    execl(program, "lttng-sessiond", "--no-kernel", "--sig-parent", "--load", folder, NULL);
+    perror(program);
+    _exit(EXIT_FAILURE);
+}
+
+static void explain_failure(const char *log, bool timed_out, GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(log, &text, NULL, NULL) || !*g_strstrip(text)) {
+        g_free(text);
+        text = g_strdup(timed_out ? "it did not answer" : "it gave no reason");
+    }
+    g_set_error(error, RECORD_ERROR, 0, "cannot start lttng-sessiond: %.400s",
+                g_strdelimit(text, "\n", ' '));
+}
+
+static bool start(struct daemon *daemon, const char *folder, GError **error)
+{
+    g_autofree char *program = install_find_daemon(error);
+    g_autofree char *log = g_build_filename(folder, "daemon.log", NULL);
+    if (!program)
+        return false;
+    sigset_t news;
+    sigemptyset(&news);
+    sigaddset(&news, SIGUSR1); /* ready */
+    sigaddset(&news, SIGCHLD); /* failed */
+    sigprocmask(SIG_BLOCK, &news, NULL);
+    pid_t pid = fork();
+    if (pid == 0)
+        become_daemon(program, folder, log);
+    if (pid < 0) {
+        g_set_error(error, RECORD_ERROR, 0, "cannot start lttng-sessiond: %s", g_strerror(errno));
+        return false;
+    }
+    daemon->pid = pid;
+    int heard = sigtimedwait(&news, NULL, &(struct timespec){.tv_sec = START_SECONDS});
+    if (heard != SIGUSR1)
+        explain_failure(log, heard < 0, error);
+    return heard == SIGUSR1;
+}
+
+static void stop(pid_t pid)
+{
+    kill(pid, SIGTERM);
+    for (int waited = 0; process_is_running(pid) && waited < STOP_MS; waited += 2)
+        g_usleep(2000);
+    /* Its helpers are in its process group, and outlive it if it was killed. */
+    killpg(pid, SIGKILL);
+    waitpid(pid, NULL, WNOHANG);
+}
+
+static pid_t read_pid(const char *path)
+{
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? (pid_t)strtol(text, NULL, 10) : 0;
+}
+
+static bool open_shared(struct daemon *daemon, const char *folder, GError **error)
+{
+    daemon->lock_file = open(ROOT_LOCK, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (daemon->lock_file < 0 || flock(daemon->lock_file, LOCK_EX) != 0) {
+        g_set_error(error, RECORD_ERROR, 0,
+                    "cannot use %s: %s; root needs a writable /var/run, other users do not",
+                    ROOT_LOCK, g_strerror(errno));
+        return false;
+    }
+    if (lttng_session_daemon_alive() == 1)
+        return true;
+    if (!start(daemon, folder, error))
+        return false;
+    if (ftruncate(daemon->lock_file, 0) == 0)
+        dprintf(daemon->lock_file, "%d\n", (int)daemon->pid);
+    return true;
+}
+
+bool daemon_open(struct daemon *daemon, const char *private_folder, GError **error)
+{
+    *daemon = (struct daemon){.lock_file = -1};
+    setenv("LTTNG_HOME", private_folder, true);
+    if (getuid() == 0)
+        return open_shared(daemon, private_folder, error);
+    /* A member of the group `tracing` would be sent to root's daemon first. */
+    lttng_set_tracing_group("dnntrace has no group");
+    return start(daemon, private_folder, error);
+}
+
+void daemon_share(const struct daemon *daemon)
+{
+    if (daemon->lock_file >= 0)
+        flock(daemon->lock_file, LOCK_UN);
+}
+
+static void close_shared(const struct daemon *daemon)
+{
+    flock(daemon->lock_file, LOCK_EX);
+    struct lttng_session *sessions = NULL;
+    int count = lttng_list_sessions(&sessions);
+    free(sessions);
+    pid_t ours = read_pid(ROOT_LOCK);
+    bool is_current = ours > 0 && ours == read_pid(ROOT_PID_FILE);
+    if (is_current && count == 0) {
+        stop(ours);
+        if (ftruncate(daemon->lock_file, 0) != 0)
+            g_debug("a stale pid stays in " ROOT_LOCK ", where it matches no daemon");
+    } else if (daemon->pid && (count < 0 || !process_is_running(daemon->pid))) {
+        stop(daemon->pid);
+    }
+    close(daemon->lock_file);
+}
+
+void daemon_close(struct daemon *daemon)
+{
+    if (daemon->lock_file >= 0)
+        close_shared(daemon);
+    else if (daemon->pid)
+        stop(daemon->pid);
+    *daemon = (struct daemon){.lock_file = -1};
+}

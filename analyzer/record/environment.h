@@ -1,0 +1,20 @@
+/* The environment that makes a command load the shim and find its recording. */
+#ifndef RECORD_ENVIRONMENT_H
+#define RECORD_ENVIRONMENT_H
+
+#include "record/session.h"
+
+/* What to record of the run. Times are in seconds, and 0 sets no limit. */
+struct region {
+    double delay, duration;
+    bool paused;
+};
+
+/* This process's own, with the shim put before whatever it preloads. Free with g_strfreev. */
+char **environment_with_shim(const char *shim, GError **error);
+
+/* Takes `environment` and returns it extended. The region's times count from this call. */
+char **environment_for_recording(char **environment, const struct session_plan *plan,
+                                 const char *private_folder, const struct region *region);
+
+#endif

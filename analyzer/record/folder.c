@@ -1,0 +1,161 @@
+#include "record/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "read/manifest.h"
+#include "record/install.h"
+
+#define LONGEST_SOCKET_PARENT                                                                      \
+    50 /* of the 108 bytes of a socket's path, LTTng's names take the rest */
+#define OPEN_FOLDERS 16
+
+/* Sets errno on failure. With O_EXCL, of two recordings that want one folder only one gets it. */
+static bool write_manifest(const char *folder, const GPtrArray *notes, int flags)
+{
+    g_autofree char *path = g_build_filename(folder, MANIFEST_NAME, NULL);
+    json_auto_t *manifest = json_pack("{s:i, s:s, s:b, s:[]}", "format", TRACE_FORMAT, "dnntrace",
+                                      DNNTRACE_VERSION, "finished", notes != NULL, "notes");
+    for (guint i = 0; notes && i < notes->len; i++) {
+        g_autofree char *valid = g_utf8_make_valid(notes->pdata[i], -1);
+        json_array_append_new(json_object_get(manifest, "notes"), json_string(valid));
+    }
+    int file = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
+    if (file < 0)
+        return false;
+    /* Written over in place, which still works when the disk has filled meanwhile. */
+    bool ok = json_dumpfd(manifest, file, JSON_INDENT(1)) == 0 && write(file, "\n", 1) == 1 &&
+              ftruncate(file, lseek(file, 0, SEEK_CUR)) == 0;
+    int reason = errno;
+    close(file);
+    if (!ok && flags & O_EXCL)
+        unlink(path);
+    errno = reason;
+    return ok;
+}
+
+static char *make_up_folder(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *stem = g_date_time_format(now, "dnntrace-%Y%m%d-%H%M%S");
+    for (int attempt = 1;; attempt++) {
+        g_autofree char *name =
+            attempt == 1 ? g_strdup(stem) : g_strdup_printf("%s-%d", stem, attempt);
+        if (mkdir(name, 0700) == 0)
+            return g_steal_pointer(&name);
+        if (errno != EEXIST)
+            return NULL;
+    }
+}
+
+/* Sets errno on failure. */
+static bool take_folder(struct trace_folder *folder)
+{
+    g_autofree char *whole = g_canonicalize_filename(folder->name, NULL);
+    g_autofree char *parent = g_path_get_dirname(whole);
+    if (g_mkdir_with_parents(parent, 0777) != 0)
+        return false;
+    folder->made = mkdir(folder->name, 0700) == 0;
+    if (folder->made || errno != EEXIST)
+        return folder->made;
+    g_autoptr(GDir) existing = g_dir_open(folder->name, 0, NULL);
+    if (existing && g_dir_read_name(existing))
+        errno = EEXIST;
+    else if (existing)
+        return true;
+    return false;
+}
+
+bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **error)
+{
+    *folder =
+        (struct trace_folder){.name = name ? g_strdup(name) : make_up_folder(), .made = !name};
+    if (folder->name && (!name || take_folder(folder))) {
+        folder->path = realpath(folder->name, NULL);
+        if (folder->path && write_manifest(folder->path, NULL, O_CREAT | O_EXCL))
+            return true;
+    }
+    int reason = errno;
+    if (folder->name && folder->made)
+        rmdir(folder->name);
+    if (reason == EEXIST)
+        g_set_error(
+            error, RECORD_ERROR, 0,
+            "%s already holds something, and is left as it is; give -o a new or empty folder",
+            folder->name);
+    else
+        g_set_error(error, RECORD_ERROR, 0, "cannot record into %s: %s; choose another with -o",
+                    name ? name : "this folder", g_strerror(reason));
+    return false;
+}
+
+void trace_folder_finish(const struct trace_folder *folder, const GPtrArray *notes)
+{
+    write_manifest(folder->path, notes, 0);
+}
+
+void trace_folder_abandon(const struct trace_folder *folder)
+{
+    g_autofree char *manifest = g_build_filename(folder->path, MANIFEST_NAME, NULL);
+    g_autofree char *streams = g_build_filename(folder->path, "ust", NULL);
+    unlink(manifest);
+    rmdir(streams);
+    if (folder->made)
+        rmdir(folder->path);
+}
+
+void trace_folder_clear(struct trace_folder *folder)
+{
+    g_free(folder->name);
+    free(folder->path);
+}
+
+char *folder_make_private(GError **error)
+{
+    const char *const parents[] = {getenv("TMPDIR"), "/tmp", getenv("XDG_RUNTIME_DIR"), "/dev/shm"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
+        if (!parents[i] || *parents[i] != '/' || strlen(parents[i]) > LONGEST_SOCKET_PARENT)
+            continue;
+        g_autofree char *path = g_build_filename(parents[i], "dnntrace-XXXXXX", NULL);
+        if (mkdtemp(path))
+            return g_steal_pointer(&path);
+    }
+    g_set_error(error, RECORD_ERROR, 0,
+                "cannot make a temporary folder: %s; set TMPDIR to a short path that is writable",
+                g_strerror(errno));
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static uint64_t size_so_far; /* nftw passes nothing to its callback */
+
+static int add_size(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)path, (void)place;
+    size_so_far += type == FTW_F ? (uint64_t)status->st_size : 0;
+    return 0;
+}
+
+uint64_t folder_size(const char *path)
+{
+    size_so_far = 0;
+    nftw(path, add_size, OPEN_FOLDERS, FTW_PHYS);
+    return size_so_far;
+}

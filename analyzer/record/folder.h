@@ -1,0 +1,32 @@
+/* The folders of a recording: the one that the trace goes into, and a private one to work in. */
+#ifndef RECORD_FOLDER_H
+#define RECORD_FOLDER_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct trace_folder {
+    char *name; /* as the user gave it, or as it was made up */
+    char *path; /* absolute */
+    bool made;  /* it was not there before */
+};
+
+/* Takes a new or empty folder for this recording alone. With a null name it makes one up. */
+bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **error);
+
+/* Marks the recording as finished, with sentences that its reports will show. */
+void trace_folder_finish(const struct trace_folder *folder, const GPtrArray *notes);
+
+/* Undoes the claim, for a recording that never began. */
+void trace_folder_abandon(const struct trace_folder *folder);
+
+void trace_folder_clear(struct trace_folder *folder);
+
+/* A new folder that only this user can enter, with a path short enough to hold sockets. */
+char *folder_make_private(GError **error);
+
+void folder_remove(const char *path);
+uint64_t folder_size(const char *path);
+
+#endif

@@ -1,0 +1,14 @@
+/* Finds what dnntrace works with, starting from where the program itself is: the tree can move. */
+#ifndef RECORD_INSTALL_H
+#define RECORD_INSTALL_H
+
+#include <glib.h>
+
+#define RECORD_ERROR g_quark_from_static_string("dnntrace-record")
+#define SHIM_NAME "libdnntrace.so"
+
+/* Each returns a path for the caller to free, or null and an error that says what to do. */
+char *install_find_shim(GError **error);
+char *install_find_daemon(GError **error);
+
+#endif

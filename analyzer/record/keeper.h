@@ -1,0 +1,29 @@
+/*
+ * A process that owns the daemon and the session. It is apart from `record` so that it can finish
+ * the trace and clean up when `record` is killed, and so that `record` can stop waiting for LTTng.
+ */
+#ifndef RECORD_KEEPER_H
+#define RECORD_KEEPER_H
+
+#include <sys/types.h>
+
+#include "record/folder.h"
+#include "record/session.h"
+
+struct keeper {
+    pid_t pid;
+    int socket;
+    char *private_folder; /* the LTTNG_HOME of the recording */
+};
+
+/* Returns once the session is recording. On failure nothing is left behind. */
+bool keeper_start(struct keeper *keeper, const struct session_plan *plan,
+                  const struct trace_folder *folder, GError **error);
+
+/* Should `record` die, the recording goes on until this process has ended. */
+void keeper_watch(const struct keeper *keeper, pid_t command);
+
+/* Ends the recording. False if the trace may lack its end. */
+bool keeper_finish(struct keeper *keeper, GError **error);
+
+#endif

@@ -1,0 +1,123 @@
+#include "record/session.h"
+
+#include <lttng/lttng.h>
+#include <unistd.h>
+
+#include "record/install.h"
+
+#define CHANNEL "dnntrace"
+#define FLUSH_PERIOD_US 1000000 /* what a crash of the daemons can cost */
+#define BLOCKING_US 500000      /* with --calls all, before an event is given up */
+#define DRAIN_MS 20000
+
+static char *name_of(const struct session_plan *plan)
+{
+    return g_strdup_printf("dnntrace-%" G_GUINT32_FORMAT, plan->recording);
+}
+
+/* liblttng-ctl gives its codes as negative numbers in some places and positive ones in others. */
+static bool check(int result, const char *doing, GError **error)
+{
+    if (result >= 0 || result == -LTTNG_OK)
+        return true;
+    g_set_error(error, RECORD_ERROR, 0, "LTTng could not %s: %s", doing, lttng_strerror(result));
+    return false;
+}
+
+static int create(const char *name, const char *path)
+{
+    struct lttng_session_descriptor *descriptor = lttng_session_descriptor_local_create(name, path);
+    int result = descriptor ? -(int)lttng_create_session_ext(descriptor) : -LTTNG_ERR_INVALID;
+    lttng_session_descriptor_destroy(descriptor);
+    return result;
+}
+
+static int enable_channel(struct lttng_handle *handle, const struct session_plan *plan)
+{
+    struct lttng_channel *channel = lttng_channel_create(&handle->domain);
+    if (!channel)
+        return -LTTNG_ERR_NOMEM;
+    g_strlcpy(channel->name, CHANNEL, sizeof channel->name);
+    channel->attr.overwrite = 0;
+    channel->attr.subbuf_size = plan->buffers.part_size;
+    channel->attr.num_subbuf = plan->buffers.parts;
+    channel->attr.switch_timer_interval = FLUSH_PERIOD_US;
+    lttng_channel_set_blocking_timeout(channel, plan->all_calls ? BLOCKING_US : 0);
+    int result = lttng_enable_channel(handle, channel);
+    lttng_channel_destroy(channel);
+    return result;
+}
+
+static int enable_events(struct lttng_handle *handle, const char *pattern, uint32_t recording)
+{
+    struct lttng_event *event = lttng_event_create();
+    if (!event)
+        return -LTTNG_ERR_NOMEM;
+    event->type = LTTNG_EVENT_TRACEPOINT;
+    event->loglevel = -1;
+    g_strlcpy(event->name, pattern, sizeof event->name);
+    /* A private daemon has no other programs to keep out, and a filter costs time on each event. */
+    g_autofree char *filter = g_strdup_printf("recording == %" G_GUINT32_FORMAT, recording);
+    int result =
+        lttng_enable_event_with_filter(handle, event, CHANNEL, getuid() == 0 ? filter : NULL);
+    lttng_event_destroy(event);
+    return result;
+}
+
+static int add_context(struct lttng_handle *handle, enum lttng_event_context_type type)
+{
+    return lttng_add_context(handle, &(struct lttng_event_context){.ctx = type}, NULL, CHANNEL);
+}
+
+/* dnntrace's own events name their process and thread; those of single calls need contexts. */
+static bool enable_all_calls(struct lttng_handle *handle, uint32_t recording, GError **error)
+{
+    return check(enable_events(handle, "cudnn:*", recording), "enable the calls' events", error) &&
+           check(add_context(handle, LTTNG_EVENT_CONTEXT_VPID), "add a context", error) &&
+           check(add_context(handle, LTTNG_EVENT_CONTEXT_VTID), "add a context", error);
+}
+
+bool session_start(const struct session_plan *plan, GError **error)
+{
+    g_autofree char *name = name_of(plan);
+    if (!check(create(name, plan->path), "create a session", error))
+        return false;
+    struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
+    struct lttng_handle *handle = lttng_create_handle(name, &domain);
+    bool ok = check(handle ? enable_channel(handle, plan) : -LTTNG_ERR_NOMEM, "set up its buffers",
+                    error) &&
+              check(enable_events(handle, "dnntrace:*", plan->recording), "enable events", error) &&
+              (!plan->all_calls || enable_all_calls(handle, plan->recording, error)) &&
+              check(lttng_start_tracing(name), "start recording", error);
+    lttng_destroy_handle(handle);
+    if (!ok)
+        lttng_destroy_session_no_wait(name);
+    return ok;
+}
+
+/* The library's own wait has no end, and a writer that was killed in mid-event makes it endless. */
+static bool drain(const char *name, GError **error)
+{
+    int pending = lttng_data_pending(name);
+    for (int waited = 0, pause = 1; pending == 1 && waited < DRAIN_MS; waited += pause) {
+        pause = MIN(pause * 2, 100);
+        g_usleep((gulong)pause * 1000);
+        pending = lttng_data_pending(name);
+    }
+    if (pending == 1)
+        g_set_error(error, RECORD_ERROR, 0, "LTTng did not write out its buffers in %d seconds",
+                    DRAIN_MS / 1000);
+    return pending != 1 && check(pending, "write out its buffers", error);
+}
+
+bool session_finish(const struct session_plan *plan, GError **error)
+{
+    g_autofree char *name = name_of(plan);
+    bool ok =
+        check(lttng_stop_tracing_no_wait(name), "stop recording", error) && drain(name, error);
+    struct lttng_destruction_handle *destruction = NULL;
+    if (lttng_destroy_session_ext(name, &destruction) == LTTNG_OK && destruction)
+        lttng_destruction_handle_wait_for_completion(destruction, ok ? DRAIN_MS : 1000);
+    lttng_destruction_handle_destroy(destruction);
+    return ok;
+}

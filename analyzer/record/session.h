@@ -1,0 +1,20 @@
+/* The LTTng session of one recording, through liblttng-ctl. */
+#ifndef RECORD_SESSION_H
+#define RECORD_SESSION_H
+
+#include "record/buffers.h"
+
+struct session_plan {
+    const char *path;   /* where the trace goes */
+    uint32_t recording; /* only processes that carry this number are recorded */
+    bool all_calls;
+    struct buffers buffers;
+};
+
+/* On failure nothing is left behind. */
+bool session_start(const struct session_plan *plan, GError **error);
+
+/* Writes out what is buffered and destroys the session. False if the trace may lack its end. */
+bool session_finish(const struct session_plan *plan, GError **error);
+
+#endif
