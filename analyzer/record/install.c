@@ -3,14 +3,28 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-char *install_find_shim(GError **error)
+#define BUNDLE_DIR "lib/dnntrace-bundle"
+
+static char *under_prefix(const char *path, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program)
         return NULL;
     g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *shim = g_canonicalize_filename("../" SHIM_DIR "/" SHIM_NAME, folder);
-    if (access(shim, R_OK) == 0)
+    g_autofree char *prefix = g_path_get_dirname(folder);
+    return g_build_filename(prefix, path, NULL);
+}
+
+static char *if_installed(const char *path)
+{
+    g_autofree char *full = under_prefix(path, NULL);
+    return full && access(full, F_OK) == 0 ? g_steal_pointer(&full) : NULL;
+}
+
+char *install_find_shim(GError **error)
+{
+    g_autofree char *shim = under_prefix(SHIM_DIR "/" SHIM_NAME, error);
+    if (!shim || access(shim, R_OK) == 0)
         return g_steal_pointer(&shim);
     g_set_error(error, RECORD_ERROR, 0,
                 "%s is missing; keep dnntrace's bin and lib folders together", shim);
@@ -19,11 +33,19 @@ char *install_find_shim(GError **error)
 
 char *install_find_daemon(GError **error)
 {
-    char *daemon = g_find_program_in_path("lttng-sessiond");
+    /* A daemon talks only to the LTTng-UST of its own release series. */
+    char *daemon = if_installed(BUNDLE_DIR "/bin/lttng-sessiond");
+    if (!daemon)
+        daemon = g_find_program_in_path("lttng-sessiond");
     if (!daemon) /* batch systems often start jobs with next to no PATH */
         daemon = g_find_program_in_path("/usr/bin/lttng-sessiond");
     if (!daemon)
         g_set_error(error, RECORD_ERROR, 0,
                     "lttng-sessiond is not on PATH; install the package lttng-tools");
     return daemon;
+}
+
+char *install_find_plugins(void)
+{
+    return if_installed(BUNDLE_DIR "/plugins");
 }

@@ -1,4 +1,7 @@
-/* Finds what dnntrace works with, starting from where the program itself is: the tree can move. */
+/*
+ * Finds what dnntrace works with, starting from where the program itself is: the tree can move.
+ * The tarball has LTTng and Babeltrace in a bundle (see packaging/bundle), which then comes first.
+ */
 #ifndef RECORD_INSTALL_H
 #define RECORD_INSTALL_H
 
@@ -10,5 +13,8 @@
 /* Each returns a path for the caller to free, or null and an error that says what to do. */
 char *install_find_shim(GError **error);
 char *install_find_daemon(GError **error);
+
+/* The folder of the bundle's Babeltrace plug-ins, for the caller to free; null without a bundle. */
+char *install_find_plugins(void);
 
 #endif
