@@ -1,0 +1,18 @@
+/* A diff's figures in short phrases, so that every format writes them alike. */
+#ifndef DIFF_WORDS_H
+#define DIFF_WORDS_H
+
+#include "diff/diff.h"
+
+struct phrase phrase_estimate(const struct estimate *time); /* 1.25 ms ±2%; "-" without samples */
+struct phrase phrase_ratio(double ratio);                   /* +12%, -40%, 8.0x; "-" if unknown */
+struct phrase phrase_lost(double ns);                       /* +1.25 ms; "-" if unknown */
+struct phrase phrase_mean(double count);                    /* 1,604 or 2.5 */
+const char *phrase_clock(const struct diff *diff);          /* "GPU time" or "host time" */
+
+/* The caller frees each of these. */
+char *phrase_change_shape(const struct change *change);          /* without the kind */
+char *phrase_side(const struct diff *diff, enum diff_side side); /* "a.json and 4 more runs" */
+char *phrase_counts(const struct diff *diff);                    /* 1 slower, 19 same */
+
+#endif
