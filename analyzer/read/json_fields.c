@@ -36,9 +36,7 @@ static bool read_field(void *member, enum field_type type, const json_t *value)
         *(int64_t *)member = known_of_json(value);
         return absent || json_is_integer(value);
     case FIELD_REAL:
-        /* It was a float, which seven digits give back only when they are rounded to one. */
-        *(double *)member =
-            absent ? VALUE_UNKNOWN : (float)CLAMP(json_number_value(value), -1, 1e9);
+        *(double *)member = absent ? VALUE_UNKNOWN : problem_dropout(json_number_value(value));
         return absent || json_is_number(value);
     case FIELD_FLAG:
         *(bool *)member = json_is_true(value);

@@ -4,10 +4,16 @@
 
 #define INDENT "  "
 
+/* All candidates share the math type. */
+static char *name_of(const struct choice *choice)
+{
+    return phrase_choice(&(struct choice){choice->algo, choice->knobs, NULL});
+}
+
 static void print_time(struct page *page, enum tone tone, const struct choice *choice,
                        int64_t median_ns, const char *remark)
 {
-    g_autofree char *name = phrase_choice(&(struct choice){choice->algo, choice->knobs, NULL});
+    g_autofree char *name = name_of(choice);
     page_text(page, tone, word_printf(INDENT "%8s  ", phrase_duration((double)median_ns).text),
               "%s: %s", name, remark);
 }
@@ -37,7 +43,8 @@ static void print_failed(struct page *page, const GArray *attempts, guint index)
             continue;
         if (i < index)
             return;
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", other->choice.algo);
+        g_autofree char *name = name_of(&other->choice);
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
     }
     page_text(page, own->outcome == OUTCOME_REFUSED ? TONE_FAINT : TONE_WARNING,
               INDENT "       -  ", "%s: %s (%s)", names->str, outcome_phrase(own->outcome),

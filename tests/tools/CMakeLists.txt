@@ -1,0 +1,2 @@
+add_executable(replay_descriptors replay_descriptors.c)
+target_link_libraries(replay_descriptors PRIVATE analyzer)
