@@ -1,0 +1,60 @@
+"""What the programs ask of cuDNN, written down from their source, and how reports compare to it.
+
+The framework tier and the test of its recorded fixtures share this.
+"""
+
+from collections import Counter
+
+STEPS = 2
+RNN_KINDS = ["rnn_forward", "rnn_backward_data", "rnn_backward_weights"]
+CONV_KINDS = ["conv_forward", "conv_backward_data", "conv_backward_filter"]
+RNN_KEYS = ["cell", "dtype", "hidden", "input", "batch", "seq", "layers", "bidirectional"]
+CONV_KEYS = ["dtype", "x", "w", "pad", "stride", "dilation", "groups", "layout"]
+
+
+def rnn(cell, hidden, input, batch, seq, layers=1, bidirectional=False):
+    return (cell, "fp32", hidden, input, batch, seq, layers, bidirectional)
+
+
+def convolution(x, w, pad, stride=(1, 1), groups=1):
+    return ("fp32", tuple(x), tuple(w), tuple(pad), tuple(stride), (1, 1), groups, "NCHW")
+
+
+LSTM = rnn("lstm", 96, 40, 8, 50, layers=2)
+GRU = rnn("gru", 256, 24, 4, 12, bidirectional=True)
+PACKED_LSTM = rnn("lstm", 96, 40, 8, 2000, layers=2)
+CONV_3X3 = convolution([4, 3, 32, 32], [16, 3, 3, 3], [1, 1])
+CONV_GROUPED = convolution([4, 16, 32, 32], [32, 8, 5, 5], [2, 2], [2, 2], groups=2)
+
+
+def training(rnns, convolutions, steps=STEPS):
+    return {
+        **{(kind, shape): steps for kind in RNN_KINDS for shape in rnns},
+        **{(kind, shape): steps for kind in CONV_KINDS for shape in convolutions},
+    }
+
+
+TORCH_LAYERS = training([LSTM, GRU], [CONV_3X3, CONV_GROUPED])
+JAX_LAYERS = training([LSTM], [CONV_3X3])
+ONNX_LAYERS = {
+    ("rnn_forward", rnn("lstm", 96, 40, 8, 50)): STEPS,
+    ("conv_forward", CONV_3X3): STEPS,
+}
+
+
+def shape_of(op):
+    keys = RNN_KEYS if op["kind"] in RNN_KINDS else CONV_KEYS
+    values = [op["problem"][key] for key in keys]
+    return tuple(tuple(value) if isinstance(value, list) else value for value in values)
+
+
+def rnn_and_convolution_ops(report):
+    return [op for op in report["ops"] if op["kind"] in RNN_KINDS + CONV_KINDS]
+
+
+def counts_by_shape(report):
+    """How often the model ran each shape: an autotuner's trials are left out."""
+    counts = Counter()
+    for op in rnn_and_convolution_ops(report):
+        counts[op["kind"], shape_of(op)] += op["count"] - op["trials"]
+    return dict(counts)
