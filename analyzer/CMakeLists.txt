@@ -9,7 +9,7 @@ target_compile_definitions(analyzer PUBLIC DNNTRACE_VERSION="${PROJECT_VERSION}"
                                            SHIM_DIR="${SHIM_DIR}")
 target_link_libraries(
   analyzer PUBLIC vocabulary PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::BABELTRACE
-                  PkgConfig::LTTNG_CTL PkgConfig::LIBELF m ${CMAKE_DL_LIBS})
+                  PkgConfig::LTTNG_CTL PkgConfig::LIBELF m z ${CMAKE_DL_LIBS})
 
 add_executable(dnntrace ${verbs})
 target_link_libraries(dnntrace PRIVATE analyzer)
