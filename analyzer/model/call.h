@@ -38,6 +38,7 @@ struct call {
     const char *failure; /* the status, if it was not success */
     bool unfinished;     /* it was not seen to return */
     bool trial;          /* an autotuner's trial, not the model's own work */
+    bool unknown_status; /* a log does not say whether it succeeded */
 
     /* Each may be VALUE_UNKNOWN. */
     int64_t start_ns; /* since the epoch */

@@ -7,13 +7,20 @@
 
 static void add_process_caveats(GPtrArray *caveats, const struct run *run)
 {
-    uint64_t cut_short = 0;
+    uint64_t cut_short = 0, logged = 0;
     char *mix = NULL;
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run->processes->pdata[i];
         cut_short += process->cut_short;
+        logged += process->logged;
         mix = mix ? mix : libraries_describe_mix(process->libraries);
     }
+    if (logged && logged == run->processes->len)
+        ADD(caveats, "This comes from cuDNN's API log, which holds no durations and seldom says "
+                     "whether a call succeeded.");
+    else if (logged)
+        ADD(caveats, "Times leave out %s known only from cuDNN's API log, which holds none.",
+            phrase_counted(logged, "process").text);
     if (mix)
         g_ptr_array_add(caveats, mix);
     if (cut_short)
@@ -65,14 +72,13 @@ GPtrArray *caveats_of_run(const struct run *run)
     GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < run->warnings->len; i++)
         g_ptr_array_add(caveats, g_strdup(run->warnings->pdata[i]));
-    if (!run->processes->len && !run->warnings->len)
+    if (!run->processes->len && !run->ops->len && !run->warnings->len)
         ADD(caveats, "No cuDNN calls were recorded. Either the program made none, or the shim was "
                      "not preloaded into it; 'dnntrace doctor -- COMMAND' tells which.");
     if (run->lost_events)
         ADD(caveats,
             "LTTng lost %s, so counts and totals are too low. Events came faster than the disk "
-            "took "
-            "them: record to a local disk, with more room in /dev/shm.",
+            "took them: record to a local disk, with more room in /dev/shm.",
             phrase_counted(run->lost_events, "event").text);
     add_process_caveats(caveats, run);
     add_unfinished(caveats, run);

@@ -15,17 +15,41 @@ void op_init(struct op *op, const struct problem *problem, const struct choice *
 {
     *op = (struct op){.choice = *choice, .platform = *platform, .workspace = VALUE_UNKNOWN};
     memcpy(&op->problem, problem, sizeof *problem);
+    op->shares = g_array_new(FALSE, TRUE, sizeof(struct share));
 }
 
-static void note_platform(struct op *op, const struct platform *platform)
+/* What is kept of several must not depend on which came first. */
+static void note_platform(struct op *op, const struct platform *seen)
 {
-    if (!op->platform.gpu)
-        op->platform.gpu = platform->gpu;
-    if (!op->platform.framework)
-        op->platform.framework = platform->framework;
-    if ((platform->gpu && platform->gpu != op->platform.gpu) ||
-        platform->cudnn_version != op->platform.cudnn_version)
+    struct platform *kept = &op->platform;
+    if ((seen->gpu && kept->gpu && seen->gpu != kept->gpu) ||
+        seen->cudnn_version != kept->cudnn_version)
         op->mixed_platforms = true;
+    if (gpu_compare(seen->gpu, kept->gpu) > 0)
+        kept->gpu = seen->gpu;
+    if (seen->framework != kept->framework && g_strcmp0(seen->framework, kept->framework) > 0)
+        kept->framework = seen->framework;
+    kept->cudnn_version = MAX(kept->cudnn_version, seen->cudnn_version);
+}
+
+static struct share *share_of(struct op *op, const struct process *process)
+{
+    GArray *shares = op->shares;
+    for (guint i = shares->len; i--;) {
+        if (g_array_index(shares, struct share, i).process == process)
+            return &g_array_index(shares, struct share, i);
+    }
+    g_array_append_vals(shares, &(struct share){.process = process}, 1);
+    return &g_array_index(shares, struct share, shares->len - 1);
+}
+
+static void sum_add(struct sum *sum, int64_t duration)
+{
+    if (duration < 0)
+        return;
+    sum->least = sum->count++ ? MIN(sum->least, (uint64_t)duration) : (uint64_t)duration;
+    sum->most = MAX(sum->most, (uint64_t)duration);
+    sum->total += (uint64_t)duration;
 }
 
 static void timing_add(struct timing *timing, int64_t duration, bool trial, bool first)
@@ -43,14 +67,23 @@ void op_add(struct op *op, const struct call *call, bool first)
     op->count++;
     op->trials += call->trial;
     op->workspace = MAX(op->workspace, call->workspace);
+    struct share *share = call->process && !call->trial ? share_of(op, call->process) : NULL;
+    if (share)
+        share->count++;
     if (call->failure) {
         op->failed++;
+    } else if (call->unknown_status) {
+        op->unknown_status++;
     } else if (call->unfinished) {
         op->unfinished++;
-    } else {
+    } else if (!call->process || !call->process->logged) {
         timing_add(&op->host, call->host_ns, call->trial, first);
         timing_add(&op->gpu, call->gpu_ns, call->trial, first);
         op->untimed[call->untimed] += call->gpu_ns < 0;
+        if (share && !first) {
+            sum_add(&share->host, call->host_ns);
+            sum_add(&share->gpu, call->gpu_ns);
+        }
     }
 }
 
@@ -67,6 +100,7 @@ void op_merge(struct op *into, const struct op *from)
     into->mixed_platforms |= from->mixed_platforms;
     into->count += from->count;
     into->failed += from->failed;
+    into->unknown_status += from->unknown_status;
     into->unfinished += from->unfinished;
     into->trials += from->trials;
     for (int reason = 0; reason < UNTIMED_COUNT; reason++)
@@ -87,6 +121,7 @@ void op_clear(struct op *op)
 {
     timing_clear(&op->host);
     timing_clear(&op->gpu);
+    g_clear_pointer(&op->shares, g_array_unref);
 }
 
 uint64_t timing_count(const struct timing *timing)

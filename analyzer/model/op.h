@@ -12,18 +12,32 @@ struct timing {
     struct distribution trials; /* an autotuner's */
 };
 
+/* The same in brief, where a histogram each would take too much room. All zeros is empty. */
+struct sum {
+    uint64_t count, total, least, most;
+};
+
+/* One process's part in an op. */
+struct share {
+    const struct process *process;
+    uint64_t count;       /* every call but an autotuner's trials */
+    struct sum host, gpu; /* of its steady calls */
+};
+
 struct op {
     struct problem problem; /* first, and the choice second: together they are the key */
     struct choice choice;
-    struct platform platform; /* of its first call */
-    bool mixed_platforms;     /* later calls ran on another GPU model or cuDNN */
+    struct platform platform; /* of several, the newest GPU and cuDNN */
+    bool mixed_platforms;     /* its calls ran on more than one GPU model or cuDNN */
     uint64_t count;           /* every call, those counted below included */
     uint64_t failed;
+    uint64_t unknown_status; /* from a log, and so without times too */
     uint64_t unfinished;
     uint64_t trials;
     uint64_t untimed[UNTIMED_COUNT];
     int64_t workspace; /* the largest, in bytes, or VALUE_UNKNOWN */
     struct timing host, gpu;
+    GArray *shares; /* struct share, in the order of the run's processes */
 };
 
 /* The sum of all calls of one selecting function for one problem. */
@@ -33,8 +47,10 @@ struct selection {
     const char *step; /* as in struct call */
     uint64_t count;
     uint64_t failed;
+    uint64_t unknown_status;
+    uint64_t processes;       /* how many made it; 0 if that is not known */
     struct distribution host; /* failed calls too: a plan that is refused still takes time */
-    GArray *candidates;       /* struct candidate: the latest ranking, or null */
+    GArray *candidates;       /* struct candidate: the latest ranking of one input, or null */
 };
 
 /* The keys of `untimed` in a JSON report. */
@@ -43,7 +59,7 @@ extern const char *const untimed_names[UNTIMED_COUNT];
 void op_init(struct op *op, const struct problem *problem, const struct choice *choice,
              const struct platform *platform);
 void op_add(struct op *op, const struct call *call, bool first);
-void op_merge(struct op *into, const struct op *from);
+void op_merge(struct op *into, const struct op *from); /* all but the shares */
 void op_clear(struct op *op);
 
 uint64_t timing_count(const struct timing *timing);

@@ -100,8 +100,6 @@ int problem_equal(const void *left, const void *right)
     return memcmp(left, right, used_size(left)) == 0;
 }
 
-#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
-
 static int compare_dims(const struct dims *left, const struct dims *right)
 {
     for (int i = 0; i < left->count && i < right->count; i++) {
@@ -139,6 +137,13 @@ int problem_compare(const struct problem *left, const struct problem *right)
          field++)
         order = problem_compare_field(left, right, field);
     return order;
+}
+
+int choice_compare(const struct choice *left, const struct choice *right)
+{
+    int order = g_strcmp0(left->algo, right->algo);
+    order = order ? order : g_strcmp0(left->knobs, right->knobs);
+    return order ? order : g_strcmp0(left->math_type, right->math_type);
 }
 
 void problem_layer(struct problem *layer, const struct problem *problem)

@@ -13,6 +13,9 @@
 
 #include "common/trace.h"
 
+/* -1, 0 or 1, for comparison functions. */
+#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+
 struct dims {
     int64_t count;
     int64_t at[TRACE_MAX_DIMS];
@@ -113,6 +116,7 @@ int problem_equal(const void *left, const void *right);
 int problem_compare(const struct problem *left, const struct problem *right);
 int problem_compare_field(const struct problem *left, const struct problem *right,
                           const struct problem_field *field);
+int choice_compare(const struct choice *left, const struct choice *right);
 
 /* The problem without what varies from call to call of one RNN layer: batch and lengths. */
 void problem_layer(struct problem *layer, const struct problem *problem);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/trace.h"
+#include "model/problem.h"
 
 const struct gpu *gpu_intern(const char *name, int cc, int sms)
 {
@@ -21,6 +21,23 @@ const struct gpu *gpu_intern(const char *name, int cc, int sms)
     *gpu = wanted;
     known = g_slist_prepend(known, gpu);
     return gpu;
+}
+
+int gpu_compare(const struct gpu *left, const struct gpu *right)
+{
+    if (left == right || !left || !right)
+        return ORDER(left != NULL, right != NULL);
+    int order = ORDER(left->cc, right->cc);
+    order = order ? order : ORDER(left->sms, right->sms);
+    return order ? order : g_strcmp0(left->name, right->name);
+}
+
+int process_compare(const struct process *left, const struct process *right)
+{
+    int order = ORDER((uint64_t)left->rank, (uint64_t)right->rank); /* those without go last */
+    order = order ? order : g_strcmp0(left->host, right->host);
+    order = order ? order : ORDER(left->pid, right->pid);
+    return order ? order : ORDER(left->id, right->id);
 }
 
 struct process *process_new(void)

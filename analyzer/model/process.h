@@ -24,6 +24,8 @@ struct platform {
 };
 
 struct process {
+    uint64_t id; /* the same in every input that holds this process; 0 if unknown */
+    guint place; /* among the processes of a finished run */
     const char *host;
     const char *program;
     int64_t pid;
@@ -35,9 +37,15 @@ struct process {
     GPtrArray *libraries; /* the path of every cuDNN library that it had loaded */
     GPtrArray *gpus;      /* const struct gpu *, each model once */
     bool cut_short;       /* it was killed, or outlived the recording: its counts may be low */
+    bool wanted;          /* by the user's filters; the others are dropped after the reading */
+    bool logged;          /* it is known from cuDNN's API log, which has no durations */
 };
 
 const struct gpu *gpu_intern(const char *name, int cc, int sms);
+
+/* Total orders that are the same in every run. An unknown GPU is the least, and then the oldest. */
+int gpu_compare(const struct gpu *left, const struct gpu *right);
+int process_compare(const struct process *left, const struct process *right);
 
 struct process *process_new(void);
 void process_free(struct process *process);

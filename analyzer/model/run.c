@@ -11,8 +11,8 @@ struct key {
 struct run_index {
     GHashTable *ops, *selections, *functions, *failures;
     GHashTable *layers; /* the set of RNN layers and other problems, each held once */
-    GHashTable *warm;   /* process, layer and choice that have had their first call */
-    GHashTable *names;  /* the ranges and warnings that are listed already */
+    GHashTable *warm;   /* what each process has had its first call of */
+    GHashTable *names;  /* the ranges, warnings and filters that are listed already */
 };
 
 static guint key_hash(const void *pointer)
@@ -72,6 +72,7 @@ struct run *run_new(void)
         .failures = g_ptr_array_new_with_free_func(g_free),
         .ranges = g_ptr_array_new(),
         .warnings = g_ptr_array_new(),
+        .filters = g_ptr_array_new(),
         .index = g_new(struct run_index, 1),
     };
     *run->index = (struct run_index){
@@ -81,7 +82,7 @@ struct run *run_new(void)
         .failures = table_new(),
         .layers = g_hash_table_new_full(problem_hash, problem_equal, g_free, NULL),
         .warm = table_new(),
-        .names = g_hash_table_new(NULL, NULL),
+        .names = table_new(),
     };
     return run;
 }
@@ -96,7 +97,7 @@ void run_free(struct run *run)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     GPtrArray *lists[] = {run->processes, run->ops,    run->selections, run->functions,
-                          run->failures,  run->ranges, run->warnings};
+                          run->failures,  run->ranges, run->warnings,   run->filters};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_free(index);
@@ -165,6 +166,14 @@ struct failure_count *run_failure(struct run *run, const char *function, const c
     return row;
 }
 
+static bool is_new(GHashTable *set, struct key key)
+{
+    if (g_hash_table_contains(set, &key))
+        return false;
+    table_add(set, &key, NULL, NULL);
+    return true;
+}
+
 /* A new sequence length does not make an RNN layer cold again; a new convolution shape is new. */
 static bool is_first_call(struct run *run, const struct op *op, const struct process *process)
 {
@@ -178,18 +187,18 @@ static bool is_first_call(struct run *run, const struct op *op, const struct pro
             g_hash_table_add(run->index->layers, (void *)layer);
         }
     }
-    struct key key = {NULL, {process, layer, op->choice.algo, op->choice.math_type}};
-    if (g_hash_table_contains(run->index->warm, &key))
-        return false;
-    table_add(run->index->warm, &key, NULL, NULL);
-    return true;
+    return is_new(run->index->warm,
+                  (struct key){NULL, {process, layer, op->choice.algo, op->choice.math_type}});
 }
 
 static void add_selection(struct run *run, const struct call *call)
 {
     struct selection *selection = run_selection(run, &call->problem, call->function, call->step);
     selection->count++;
+    selection->processes +=
+        is_new(run->index->warm, (struct key){NULL, {call->process, selection}});
     selection->failed += call->failure != NULL;
+    selection->unknown_status += call->unknown_status;
     if (call->host_ns >= 0)
         distribution_add(&selection->host, (uint64_t)call->host_ns);
     if (call->candidates) {
@@ -201,7 +210,9 @@ static void add_selection(struct run *run, const struct call *call)
 
 void run_add_call(struct run *run, const struct call *call)
 {
-    run_function(run, call->function)->seen++;
+    struct function_count *function = run_function(run, call->function);
+    function->seen++;
+    function->unknown_status += call->unknown_status;
     if (call->failure)
         run_failure(run, call->function, call->failure)->count++;
     if (call->class == CLASS_SELECTION) {
@@ -209,19 +220,48 @@ void run_add_call(struct run *run, const struct call *call)
         return;
     }
     struct op *op = run_op(run, &call->problem, &call->choice, &call->platform);
-    bool ran = !call->failure && !call->unfinished && !call->trial;
+    bool ran = !call->failure && !call->unfinished && !call->trial && !call->unknown_status;
     op_add(op, call, ran && is_first_call(run, op, call->process));
 }
 
 static void list_once(struct run *run, GPtrArray *list, const char *interned)
 {
-    if (g_hash_table_add(run->index->names, (void *)interned))
+    if (is_new(run->index->names, (struct key){NULL, {list, interned}}))
         g_ptr_array_add(list, (void *)interned);
 }
 
 void run_add_range(struct run *run, const char *range)
 {
     list_once(run, run->ranges, range);
+}
+
+void run_add_filter(struct run *run, const char *phrase)
+{
+    list_once(run, run->filters, phrase);
+}
+
+/* Both ops and selections begin with their problem. */
+static void keep_kinds(GPtrArray *rows, GHashTable *table,
+                       bool (*wanted)(const char *kind, const void *data), const void *data)
+{
+    GHashTableIter iterator;
+    void *row;
+    g_hash_table_iter_init(&iterator, table);
+    while (g_hash_table_iter_next(&iterator, NULL, &row)) {
+        if (!wanted(((const struct problem *)row)->kind, data))
+            g_hash_table_iter_remove(&iterator);
+    }
+    for (guint i = rows->len; i--;) {
+        if (!wanted(((const struct problem *)rows->pdata[i])->kind, data))
+            g_ptr_array_remove_index_fast(rows, i);
+    }
+}
+
+void run_keep_kinds(struct run *run, bool (*wanted)(const char *kind, const void *data),
+                    const void *data)
+{
+    keep_kinds(run->ops, run->index->ops, wanted, data);
+    keep_kinds(run->selections, run->index->selections, wanted, data);
 }
 
 void run_warn(struct run *run, const char *format, ...)

@@ -11,6 +11,7 @@ struct function_count {
     const char *function;
     uint64_t count;
     uint64_t failed;
+    uint64_t unknown_status;
     uint64_t seen; /* operations and selections with an event each: a floor under `count` */
 };
 
@@ -28,13 +29,15 @@ enum run_clock {
 };
 
 struct run {
-    GPtrArray *processes;  /* struct process */
+    GPtrArray *processes;  /* struct process, by rank, host and pid */
     GPtrArray *ops;        /* struct op, the costliest first */
     GPtrArray *selections; /* struct selection, the costliest first */
     GPtrArray *functions;  /* struct function_count, the most called first */
     GPtrArray *failures;   /* struct failure_count, the commonest first */
     GPtrArray *ranges;     /* interned names of the ranges seen, those filtered out included */
     GPtrArray *warnings;   /* interned sentences on what was wrong with the input */
+    GPtrArray *filters;    /* interned phrases for what else it is limited to, as "rank 3" */
+    const char *range;     /* the one that it is limited to, interned, or null */
     uint64_t lost_events;
     enum run_clock clock; /* GPU if any operation has a GPU time */
     struct run_index *index;
@@ -58,6 +61,17 @@ struct function_count *run_function(struct run *run, const char *function);
 struct failure_count *run_failure(struct run *run, const char *function, const char *status);
 
 void run_add_range(struct run *run, const char *range);
+void run_add_filter(struct run *run, const char *phrase);
+
+/* Drops the ops and selections of every kind that `wanted` refuses. */
+void run_keep_kinds(struct run *run, bool (*wanted)(const char *kind, const void *data),
+                    const void *data);
+
+/*
+ * Adds a finished run of other processes, and frees it; its processes keep their addresses. After
+ * run_finish(), the result is the same in whatever order runs were merged.
+ */
+void run_merge(struct run *into, struct run *from);
 
 /* Adds a sentence to the warnings, unless it is there. */
 void run_warn(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -14,9 +14,7 @@ static int compare_ops(const void *left, const void *right, void *run)
     int order = larger_first(timing_total(run_timing(run, a)), timing_total(run_timing(run, b)));
     order = order ? order : larger_first(a->count, b->count);
     order = order ? order : problem_compare(&a->problem, &b->problem);
-    order = order ? order : g_strcmp0(a->choice.algo, b->choice.algo);
-    order = order ? order : g_strcmp0(a->choice.knobs, b->choice.knobs);
-    return order ? order : g_strcmp0(a->choice.math_type, b->choice.math_type);
+    return order ? order : choice_compare(&a->choice, &b->choice);
 }
 
 static int compare_selections(const void *left, const void *right)
@@ -44,6 +42,31 @@ static int compare_failures(const void *left, const void *right)
     int order = larger_first(a->count, b->count);
     order = order ? order : strcmp(a->function, b->function);
     return order ? order : strcmp(a->status, b->status);
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+    return process_compare(*(struct process *const *)left, *(struct process *const *)right);
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+    const struct share *a = left, *b = right;
+    return ORDER(a->process->place, b->process->place);
+}
+
+static void sort_processes(struct run *run)
+{
+    g_ptr_array_sort(run->processes, compare_processes);
+    for (guint i = 0; i < run->processes->len; i++)
+        ((struct process *)run->processes->pdata[i])->place = i;
+    for (guint i = 0; i < run->ops->len; i++)
+        g_array_sort(((struct op *)run->ops->pdata[i])->shares, compare_shares);
 }
 
 static enum run_clock best_clock(const struct run *run)
@@ -84,4 +107,8 @@ void run_finish(struct run *run)
     g_ptr_array_sort(run->selections, compare_selections);
     g_ptr_array_sort(run->functions, compare_functions);
     g_ptr_array_sort(run->failures, compare_failures);
+    g_ptr_array_sort(run->ranges, compare_texts);
+    g_ptr_array_sort(run->warnings, compare_texts);
+    g_ptr_array_sort(run->filters, compare_texts);
+    sort_processes(run);
 }

@@ -3,80 +3,68 @@
 #include <string.h>
 
 #include "read/input.h"
+#include "read/parts.h"
+#include "record/install.h"
 
-#define MAX_DEPTH 12 /* a relay daemon's output, rotated, under a folder of ranks, needs 9 */
-
-struct reading {
+struct pass {
     const struct ctf_request *request;
     struct ctf_result *result;
     GHashTable *decoders; /* by event class, which it holds a reference to */
 };
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-static void find_traces(const char *root, GPtrArray *folders, int depth)
-{
-    g_autofree char *metadata = g_build_filename(root, "metadata", NULL);
-    if (g_file_test(metadata, G_FILE_TEST_IS_REGULAR)) {
-        g_ptr_array_add(folders, g_strdup(root));
-        return;
-    }
-    g_autoptr(GDir) folder = depth < MAX_DEPTH ? g_dir_open(root, 0, NULL) : NULL;
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(root, name, NULL);
-        if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_DIR))
-            find_traces(path, folders, depth + 1);
-    }
-}
-
 void ctf_find_traces(const char *root, GPtrArray *folders)
 {
-    find_traces(root, folders, 0);
-    g_ptr_array_sort(folders, compare_paths);
+    struct run *unused = run_new();
+    g_autoptr(GPtrArray) parts = parts_of_inputs((char *[]){(char *)root}, 1, unused, NULL);
+    for (guint i = 0; parts && i < parts->len; i++) {
+        const GPtrArray *found = ((const struct part *)parts->pdata[i])->folders;
+        for (guint j = 0; found && j < found->len; j++)
+            g_ptr_array_add(folders, g_strdup(found->pdata[j]));
+    }
+    run_free(unused);
 }
 
-static void handle_event(struct reading *reading, const bt_message *message)
+static void handle_event(struct pass *pass, const bt_message *message)
 {
     const bt_event *event = bt_message_event_borrow_event_const(message);
     const bt_event_class *class = bt_event_borrow_class_const(event);
-    struct ctf_decoder *decoder = g_hash_table_lookup(reading->decoders, class);
+    struct ctf_decoder *decoder = g_hash_table_lookup(pass->decoders, class);
     if (!decoder) {
-        decoder = ctf_decoder_new(class, reading->request);
+        decoder = ctf_decoder_new(class, pass->request);
         bt_event_class_get_ref(class);
-        g_hash_table_insert(reading->decoders, (void *)class, decoder);
+        g_hash_table_insert(pass->decoders, (void *)class, decoder);
     }
     if (!decoder->handler) {
-        reading->result->other_events++;
+        pass->result->other_events++;
         return;
     }
-    reading->result->handled_events++;
+    pass->result->handled_events++;
     decoder->handler->handle(
-        reading->request->reader,
+        pass->request->reader,
         &(struct ctf_event){decoder, message, bt_event_borrow_payload_field_const(event)});
 }
 
-static void handle_message(struct reading *reading, const bt_message *message)
+static void handle_message(struct pass *pass, const bt_message *message)
 {
     bt_message_type type = bt_message_get_type(message);
     uint64_t count = 1;
     if (type == BT_MESSAGE_TYPE_EVENT) {
-        handle_event(reading, message);
+        handle_event(pass, message);
     } else if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS) {
         bool known = bt_message_discarded_events_get_count(message, &count);
-        reading->result->lost_events += known ? count : 1;
+        pass->result->lost_events += known ? count : 1;
     } else if (type == BT_MESSAGE_TYPE_DISCARDED_PACKETS) {
         bool known = bt_message_discarded_packets_get_count(message, &count);
-        reading->result->lost_events += known ? count : 1;
+        pass->result->lost_packets += known ? count : 1;
+    } else if (type == BT_MESSAGE_TYPE_PACKET_END) {
+        meter_advance(pass->request->meter, pass->request->per_packet);
     }
 }
 
 static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,
                                                                   void *data)
 {
-    struct reading *reading = data;
+    struct pass *pass = data;
     bt_message_array_const messages;
     uint64_t count;
     bt_message_iterator_next_status status = bt_message_iterator_next(iterator, &messages, &count);
@@ -85,12 +73,12 @@ static bt_graph_simple_sink_component_consume_func_status consume(bt_message_ite
     if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
         return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_ERROR;
     for (uint64_t i = 0; i < count; i++) {
-        if (!*reading->request->stop)
-            handle_message(reading, messages[i]);
+        if (!*pass->request->stop)
+            handle_message(pass, messages[i]);
         bt_message_put_ref(messages[i]);
     }
-    return *reading->request->stop ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
-                                   : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
+    return *pass->request->stop ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
+                                : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
 }
 
 static const bt_plugin *ctf_plugin, *utils_plugin; /* loaded once and kept */
@@ -100,13 +88,17 @@ static bool load_plugins(GError **error)
     if (!ctf_plugin || !utils_plugin) {
         /* Where Python plug-ins are supported, looking for any starts an interpreter. */
         g_setenv("LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS", "1", TRUE);
-        bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &ctf_plugin);
+        /* A bundled library must never load the machine's plug-ins, of another release. */
+        g_autofree char *bundled = install_find_plugins();
+        if (bundled)
+            g_setenv("BABELTRACE_PLUGIN_PATH", bundled, TRUE);
+        bt_plugin_find("ctf", BT_TRUE, BT_FALSE, !bundled, BT_TRUE, BT_FALSE, &ctf_plugin);
         bt_current_thread_clear_error();
-        bt_plugin_find("utils", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &utils_plugin);
+        bt_plugin_find("utils", BT_TRUE, BT_FALSE, !bundled, BT_TRUE, BT_FALSE, &utils_plugin);
         bt_current_thread_clear_error();
     }
     if (!ctf_plugin || !utils_plugin)
-        g_set_error(error, READ_ERROR, 0,
+        g_set_error(error, READ_ERROR, READ_REFUSED,
                     "Babeltrace's ctf and utils plug-ins are missing; install the babeltrace2 "
                     "package, or set BABELTRACE_PLUGIN_PATH");
     return ctf_plugin && utils_plugin;
@@ -133,14 +125,14 @@ static bool add_source(bt_graph *graph, const char *folder, const bt_component_f
     return ok;
 }
 
-static bool run_graph(bt_graph *graph, const GPtrArray *folders, struct reading *reading)
+static bool run_graph(bt_graph *graph, const GPtrArray *folders, struct pass *pass)
 {
     const bt_component_filter *muxer;
     const bt_component_sink *sink;
     if (bt_graph_add_filter_component(
             graph, bt_plugin_borrow_filter_component_class_by_name_const(utils_plugin, "muxer"),
             "muxer", NULL, BT_LOGGING_LEVEL_NONE, &muxer) ||
-        bt_graph_add_simple_sink_component(graph, "sink", NULL, consume, NULL, reading, &sink))
+        bt_graph_add_simple_sink_component(graph, "sink", NULL, consume, NULL, pass, &sink))
         return false;
     for (guint i = 0; i < folders->len; i++) {
         if (!add_source(graph, folders->pdata[i], muxer))
@@ -160,7 +152,7 @@ static void take_error(GError **error)
         causes && bt_error_get_cause_count(causes)
             ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(causes, 0))
             : "Babeltrace gave no reason";
-    g_set_error(error, READ_ERROR, 0, "%.*s", (int)strcspn(message, ":\n"), message);
+    g_set_error(error, READ_ERROR, READ_DAMAGED, "%.*s", (int)strcspn(message, ":\n"), message);
     if (causes)
         bt_error_release(causes);
 }
@@ -170,14 +162,14 @@ bool ctf_read(const GPtrArray *folders, const struct ctf_request *request,
 {
     if (!load_plugins(error))
         return false;
-    struct reading reading = {
+    struct pass pass = {
         request, result,
         g_hash_table_new_full(NULL, NULL, (GDestroyNotify)bt_event_class_put_ref, g_free)};
     bt_graph *graph = bt_graph_create(0);
-    bool ok = graph && run_graph(graph, folders, &reading);
+    bool ok = graph && run_graph(graph, folders, &pass);
     if (!ok)
         take_error(error);
-    g_hash_table_unref(reading.decoders);
+    g_hash_table_unref(pass.decoders);
     bt_graph_put_ref(graph);
     return ok;
 }

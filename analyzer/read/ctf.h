@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #include "model/problem.h"
+#include "read/meter.h"
 
 struct ctf_event;
 
@@ -21,11 +22,13 @@ struct ctf_request {
     const struct ctf_handler *handlers;
     const char *const *fields; /* the names behind the `field` numbers below; ends with null */
     void *reader;
-    const bool *stop; /* set by a handler to end the reading early */
+    const bool *stop;    /* set by a handler to end the reading early */
+    struct meter *meter; /* or null; advanced by `per_packet` at the end of each */
+    uint64_t per_packet;
 };
 
 struct ctf_result {
-    uint64_t lost_events; /* a lost packet counts as one, the least it can have held */
+    uint64_t lost_events, lost_packets;
     uint64_t handled_events, other_events;
 };
 

@@ -1,77 +1,246 @@
+/* Has each part read, most of them by workers, and merges the results as they come. */
 #include "read/input.h"
 
-#include <errno.h>
+#include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "model/phrase.h"
+#include "read/file.h"
+#include "read/filter.h"
+#include "read/parts.h"
+#include "read/salvage.h"
 #include "read/trace.h"
+#include "read/worker.h"
 
-#define RANGES_TO_NAME 8
+#define MOST_WORKERS 16 /* beyond it, a shared file system or a login node's other users suffer */
 
-/* "step" and "epoch/step" both name a part of "epoch/step/forward". */
-static bool lies_in(const char *path, const char *name)
+struct task {
+    const struct part *part;
+    const struct read_options *options;
+    struct meter *meter;
+    const struct salvage *salvage; /* read in place of the part's own folders, or null */
+};
+
+struct merger {
+    struct run *run;
+    const struct part *first;
+    GHashTable *holders; /* by the id of a process, the part that it came from */
+};
+
+static bool read_part(struct run *run, const void *data, GError **error)
 {
-    size_t length = strlen(name);
-    for (const char *at = path; at; at = strchr(at, '/') ? strchr(at, '/') + 1 : NULL) {
-        if (strncmp(at, name, length) == 0 && (!at[length] || at[length] == '/'))
-            return true;
+    const struct task *task = data;
+    const struct part *part = task->part;
+    struct reading reading = {part_name(part), run, task->options, task->meter};
+    if (part->folders)
+        worker_confine(part->size);
+    bool ok = !part->folders  ? file_read(&reading, part->path, error)
+              : task->salvage ? trace_read(&reading, task->salvage->folders, true, error)
+                              : trace_read(&reading, part->folders, false, error);
+    run_finish(run);
+    return ok;
+}
+
+static struct run *read_here(const struct task *task, GError **error)
+{
+    struct run *run = run_new();
+    if (!read_part(run, task, error))
+        g_clear_pointer(&run, run_free);
+    return run;
+}
+
+static bool follows_calls(const struct read_options *options)
+{
+    return options->on_call || options->on_range;
+}
+
+/* A worker cannot call back, so for the callbacks it only finds out whether the trace is safe. */
+static struct worker *start(struct task task)
+{
+    struct read_options options = *task.options;
+    options.on_call = NULL;
+    options.on_range = NULL;
+    task.options = &options;
+    return worker_start(read_part, &task);
+}
+
+static struct run *finish(struct worker *worker, const struct task *task, GError **error)
+{
+    struct run *run = worker_finish(worker, error);
+    if (!run || !follows_calls(task->options))
+        return run;
+    run_free(run);
+    return read_here(task, error);
+}
+
+static struct run *read_salvaged(struct task task, const GError *damage, GError **error)
+{
+    const char *name = part_name(task.part);
+    struct salvage *salvage = salvage_new(task.part->folders, error);
+    if (!salvage) {
+        g_prefix_error(error, "the trace in %s is damaged, and ", name);
+        return NULL;
     }
-    return false;
+    task.salvage = salvage;
+    struct run *run = salvage->kept ? finish(start(task), &task, NULL) : NULL;
+    if (run && salvage->lost && !run->processes->len)
+        g_clear_pointer(&run, run_free);
+    if (!run)
+        g_set_error(error, READ_ERROR, READ_REFUSED,
+                    "the trace in %s is damaged, and nothing of it can be read (%s)", name,
+                    damage->message);
+    else if (salvage->lost)
+        run_warn(run,
+                 "The trace in %s is damaged: %s of %s could not be read, so counts and totals may "
+                 "be too low.",
+                 name, phrase_bytes((int64_t)salvage->lost).text,
+                 phrase_bytes((int64_t)(salvage->kept + salvage->lost)).text);
+    else
+        run_warn(run, "The index or metadata in %s is damaged. All packets there could be read.",
+                 name);
+    salvage_free(salvage);
+    return run;
 }
 
-bool read_wants_range(struct run *run, const char *range, const struct read_options *options)
+static struct run *collect(struct worker *worker, const struct task *task, GError **error)
 {
-    if (range)
-        run_add_range(run, range);
-    return !options->range || lies_in(range, options->range);
+    g_autoptr(GError) failure = NULL;
+    struct run *run = finish(worker, task, &failure);
+    if (run)
+        return run;
+    if (failure->code == READ_DAMAGED && task->part->folders)
+        return read_salvaged(*task, failure, error);
+    if (failure->code == READ_DAMAGED)
+        g_prefix_error(&failure, "cannot read %s: ", part_name(task->part));
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
 }
 
-void read_deliver(struct run *run, const struct call *call, const struct read_options *options)
+static bool check_overlap(struct merger *merger, const struct run *run, const struct part *part,
+                          GError **error)
 {
-    if (read_wants_range(run, call->range, options))
-        run_add_call(run, call);
-}
-
-static bool check_range(const struct run *run, const char *range, GError **error)
-{
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (guint i = 0; i < run->ranges->len; i++) {
-        if (lies_in(run->ranges->pdata[i], range))
-            return true;
-        if (i <= RANGES_TO_NAME)
-            g_string_append_printf(known, "%s%s", i ? ", " : "",
-                                   i < RANGES_TO_NAME ? (char *)run->ranges->pdata[i] : "...");
+    for (guint i = 0; i < run->processes->len; i++) {
+        struct process *process = run->processes->pdata[i];
+        const struct part *holder = g_hash_table_lookup(merger->holders, &process->id);
+        if (process->id && holder) {
+            g_set_error(error, READ_ERROR, READ_REFUSED,
+                        "%s and %s hold the same process (pid %" PRId64 "), whose calls would be "
+                        "counted twice; give one of them, or for a rotated trace its top folder",
+                        part_name(holder), part_name(part), process->pid);
+            return false;
+        }
     }
-    g_set_error(error, READ_ERROR, 0, "there is no range '%s'; %s%s", range,
-                known->len ? "the ranges are: " : "the program named none", known->str);
-    return false;
+    for (guint i = 0; i < run->processes->len; i++)
+        g_hash_table_insert(merger->holders, &((struct process *)run->processes->pdata[i])->id,
+                            (void *)part);
+    return true;
 }
 
-static bool read_input(struct run *run, const char *path, const struct read_options *options,
-                       GError **error)
+/* Of a part with no wanted process, only the processes are kept: for a message that lists them. */
+static struct run *drop_if_unwanted(struct run *run, const struct read_options *options)
 {
-    if (access(path, R_OK) != 0) {
-        g_set_error(error, READ_ERROR, 0, "cannot read %s: %s", path, g_strerror(errno));
+    bool wanted = !options->process && !options->rank;
+    for (guint i = 0; i < run->processes->len; i++)
+        wanted |= ((const struct process *)run->processes->pdata[i])->wanted;
+    if (wanted)
+        return run;
+    struct run *bare = run_new();
+    GPtrArray *none = bare->processes;
+    bare->processes = run->processes;
+    bare->range = run->range;
+    run->processes = none;
+    run_free(run);
+    return bare;
+}
+
+/* Takes the run, which is null if the part could not be read. */
+static bool merge(struct merger *merger, struct run *run, const struct task *task, GError **error)
+{
+    if (!run || !check_overlap(merger, run, task->part, error)) {
+        run_free(run);
         return false;
     }
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return trace_read(run, path, options, error);
-    g_set_error(error, READ_ERROR, 0, "%s is a file; give the folder that 'dnntrace record' wrote",
-                path);
-    return false;
+    run = drop_if_unwanted(run, task->options);
+    if (!merger->first) {
+        /* The first is often the only one, and may be large: what there is so far goes into it. */
+        merger->first = task->part;
+        run_merge(run, merger->run);
+        merger->run = run;
+    } else if (run->range == merger->run->range || task->options->range) {
+        run_merge(merger->run, run);
+    } else {
+        g_set_error(error, READ_ERROR, READ_REFUSED,
+                    "%s and %s are not limited to the same range, so they cannot be added up",
+                    part_name(merger->first), part_name(task->part));
+        run_free(run);
+        return false;
+    }
+    return true;
+}
+
+static bool read_in_workers(struct merger *merger, const GPtrArray *parts, struct task task,
+                            GError **error)
+{
+    guint most = MIN(g_get_num_processors(), MOST_WORKERS);
+    g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func((GDestroyNotify)worker_cancel);
+    g_autoptr(GPtrArray) running = g_ptr_array_new(); /* the part of each worker */
+    for (guint next = 0; next < parts->len || workers->len;) {
+        if (next < parts->len && workers->len < most) {
+            task.part = parts->pdata[next++];
+            g_ptr_array_add(workers, start(task));
+            g_ptr_array_add(running, (void *)task.part);
+            continue;
+        }
+        guint place = worker_wait(workers, task.meter);
+        task.part = g_ptr_array_steal_index(running, place);
+        struct run *run = collect(g_ptr_array_steal_index(workers, place), &task, error);
+        if (!merge(merger, run, &task, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_parts(struct merger *merger, const GPtrArray *parts,
+                       const struct read_options *options, GError **error)
+{
+    uint64_t size = 0;
+    for (guint i = 0; i < parts->len; i++) {
+        const struct part *part = parts->pdata[i];
+        size += follows_calls(options) ? part->size * 2 : part->size;
+        if (!part->folders && follows_calls(options)) {
+            g_set_error(error, READ_ERROR, READ_REFUSED,
+                        "%s is a file, and only a trace has the time of each call; give the folder "
+                        "that 'dnntrace record' wrote",
+                        part_name(part));
+            return false;
+        }
+    }
+    struct task task = {parts->len ? parts->pdata[0] : NULL, options, NULL, NULL};
+    if (options->on_progress)
+        task.meter = meter_new(size, options->on_progress, options->data);
+    bool ok = parts->len == 1 && !task.part->folders
+                  ? merge(merger, read_here(&task, error), &task, error)
+                  : read_in_workers(merger, parts, task, error);
+    meter_free(task.meter);
+    return ok;
 }
 
 struct run *read_inputs(char *const *paths, int count, const struct read_options *options,
                         GError **error)
 {
-    struct run *run = run_new();
-    bool ok = true;
-    for (int i = 0; ok && i < count; i++)
-        ok = read_input(run, paths[i], options, error);
-    if (!ok || (options->range && !check_range(run, options->range, error))) {
-        run_free(run);
+    if (!filter_check(options, error))
         return NULL;
+    g_autoptr(GHashTable) holders = g_hash_table_new(g_int64_hash, g_int64_equal);
+    struct merger merger = {run_new(), NULL, holders};
+    g_autoptr(GPtrArray) parts = parts_of_inputs(paths, count, merger.run, error);
+    bool ok = parts && read_parts(&merger, parts, options, error);
+    if (ok && (options->range || options->kind || options->process || options->rank)) {
+        run_finish(merger.run); /* so that a message lists the choices in order */
+        ok = filter_apply(options, merger.run, error);
     }
-    run_finish(run);
-    return run;
+    if (ok)
+        run_finish(merger.run);
+    else
+        g_clear_pointer(&merger.run, run_free);
+    return merger.run;
 }

@@ -6,18 +6,41 @@
 
 #define READ_ERROR g_quark_from_static_string("dnntrace-read")
 
-struct read_options {
-    const char *range; /* keep only what happened inside the range of this name; null for all */
+enum read_error {
+    READ_REFUSED,
+    READ_DAMAGED, /* Babeltrace failed, and a part of the trace may yet be saved */
 };
 
-/* The finished run, which the caller frees, or null and an error that names the input. */
+/* From `time_ns` on, the thread is in `range`, as "epoch/step"; null if it is in none. */
+struct range_change {
+    const struct process *process;
+    int64_t thread;
+    int64_t time_ns;
+    const char *range;
+};
+
+/* A null member is off. Filters are as the user typed them; all but `range` are lists, as "a,b". */
+struct read_options {
+    const char *range;   /* keep only what happened inside the range of this name */
+    const char *kind;    /* a kind, or its first words; call counts and failures stay whole */
+    const char *process; /* a pid, HOST:PID, a host or a program's name */
+    const char *rank;    /* a number, or a span as "2-5" */
+
+    /* For what passes the filters, not in time order. With either, only traces are accepted. */
+    void (*on_call)(const struct call *call, void *data);
+    void (*on_range)(const struct range_change *change, void *data);
+
+    /* Up to ten times a second, once the reading has proved to be long. */
+    void (*on_progress)(double fraction, void *data);
+    void *data;
+};
+
+/*
+ * The finished run, which the caller frees, or null and an error that names the input. A path is a
+ * folder of one or many traces, a saved report, an API log, or "-" for either of the last two on
+ * standard input. This forks, so call it with no other thread running.
+ */
 struct run *read_inputs(char *const *paths, int count, const struct read_options *options,
                         GError **error);
-
-/* For the readers. Notes that the range exists, and says whether what is in it is wanted. */
-bool read_wants_range(struct run *run, const char *range, const struct read_options *options);
-
-/* For the readers. Adds the call to the run, if it is wanted. */
-void read_deliver(struct run *run, const struct call *call, const struct read_options *options);
 
 #endif

@@ -86,12 +86,15 @@ struct choice choice_of_json(const json_t *row)
 static int read_dotted(const json_t *value, int numbers[3])
 {
     const char *text = json_string_value(value);
-    if (!text ||
-        !g_regex_match_simple("^[0-9]{1,2}(\\.[0-9]{1,2}){0,2}$", text, G_REGEX_DOLLAR_ENDONLY, 0))
-        return 0;
     int count = 0;
-    for (char *end; *text; text = end + (*end == '.'))
-        numbers[count++] = (int)strtol(text, &end, 10);
+    for (char *end; text; text = *end ? end + 1 : NULL) {
+        if (count == 3 || !g_ascii_isdigit(*text))
+            return 0;
+        long number = strtol(text, &end, 10);
+        if (number > 99 || (*end && *end != '.'))
+            return 0;
+        numbers[count++] = (int)number;
+    }
     return count;
 }
 

@@ -5,13 +5,14 @@
 #include "model/words.h"
 #include "read/assembly.h"
 #include "read/manifest.h"
+#include "read/packets.h"
 #include "read/trace_fields.h"
 
 #define MAX_DEVICES 64
 
 struct reader {
     struct run *run;
-    const struct read_options *options;
+    const struct reading *reading;
     GHashTable *sources; /* by process number */
     GPtrArray *in_order;
     struct source *last;
@@ -37,7 +38,9 @@ static struct source *source_of(struct reader *reader, const struct ctf_event *e
     if (!source) {
         source = g_new(struct source, 1);
         *source = (struct source){number, reader, .process = run_add_process(reader->run)};
+        source->process->id = (uint64_t)number;
         source->process->cut_short = true;
+        reading_judge_process(reader->reading, source->process);
         g_hash_table_insert(reader->sources, &source->number, source);
         g_ptr_array_add(reader->in_order, source);
     }
@@ -52,7 +55,7 @@ static void deliver(struct call *call, void *data)
     if (call->device >= 0 && call->device < MAX_DEVICES)
         call->platform.gpu = source->gpus[call->device];
     call->platform.framework = source->process->framework;
-    read_deliver(reader->run, call, reader->options);
+    reading_deliver(reader->reading, call);
 }
 
 static void finish_source(struct source *source)
@@ -74,6 +77,7 @@ static void on_process(void *data, const struct ctf_event *event)
     process->rank = ctf_integer(event, F_rank);
     process->lifetime_ns = ctf_integer(event, F_age_ns);
     process->cut_short = true;
+    reading_judge_process(reader->reading, process);
 }
 
 /* It may go on all the same: this event is also written before an exec, which can fail. */
@@ -117,18 +121,25 @@ static void on_gpu(void *reader, const struct ctf_event *event)
     source->process->driver_version = ctf_integer(event, F_driver_version);
 }
 
-/* Null if the event lies outside the range asked for. */
-static const char *counted_function(const struct reader *reader, const struct ctf_event *event)
+/* Null if the filters leave the event out. */
+static const char *counted_function(struct reader *reader, const struct ctf_event *event)
 {
-    return read_wants_range(reader->run, ctf_word(event, F_range), reader->options)
+    const struct process *process = source_of(reader, event)->process;
+    return reading_wants(reader->reading, process, ctf_word(event, F_range))
                ? ctf_word(event, F_function)
                : NULL;
 }
 
 static void on_range(void *data, const struct ctf_event *event)
 {
-    const struct reader *reader = data;
-    read_wants_range(reader->run, ctf_word(event, F_range), reader->options);
+    struct reader *reader = data;
+    const struct read_options *options = reader->reading->options;
+    struct range_change change = {source_of(reader, event)->process, ctf_integer(event, F_tid),
+                                  ctf_time(event), ctf_word(event, F_range)};
+    if (!reading_wants(reader->reading, change.process, change.range))
+        change.range = NULL;
+    if (options->on_range && change.process->wanted)
+        options->on_range(&change, options->data);
 }
 
 static void on_call_count(void *data, const struct ctf_event *event)
@@ -245,62 +256,52 @@ static const struct ctf_handler handlers[] = {
 static bool read_events(struct reader *reader, const GPtrArray *folders, struct ctf_result *result,
                         GError **error)
 {
+    struct meter *meter = reader->reading->meter;
+    uint64_t size = 0, packets = 0;
+    for (guint i = 0; meter && i < folders->len; i++)
+        size += packets_measure(folders->pdata[i], &packets);
+    struct ctf_request request = {handlers, trace_field_names,     reader, &reader->too_new,
+                                  meter,    size / MAX(packets, 1)};
+
     reader->sources = g_hash_table_new(g_int64_hash, g_int64_equal);
     reader->in_order = g_ptr_array_new_with_free_func(g_free);
-    bool whole = ctf_read(
-        folders, &(struct ctf_request){handlers, trace_field_names, reader, &reader->too_new},
-        result, error);
+    bool whole = ctf_read(folders, &request, result, error);
     for (guint i = 0; i < reader->in_order->len; i++)
         finish_source(reader->in_order->pdata[i]);
     g_hash_table_unref(reader->sources);
     g_ptr_array_unref(reader->in_order);
-    reader->run->lost_events += result->lost_events;
     return whole;
 }
 
-static bool refuse_format(const char *path, int64_t format, GError **error)
+static bool refuse_format(const struct reading *reading, int64_t format, GError **error)
 {
-    g_set_error(error, READ_ERROR, 0,
-                "%s is in trace format %" G_GINT64_FORMAT ", and this dnntrace reads up to %d; use "
-                "the release that recorded it, or a newer one",
-                path, format, TRACE_FORMAT);
-    return false;
+    return reading_refuse(reading, error,
+                          "is in trace format %" G_GINT64_FORMAT ", and this dnntrace reads up to "
+                          "%d; use the release that recorded it, or a newer one",
+                          format, TRACE_FORMAT);
 }
 
-bool trace_read(struct run *run, const char *path, const struct read_options *options,
+bool trace_read(const struct reading *reading, const GPtrArray *folders, bool mended,
                 GError **error)
 {
-    int64_t format = manifest_read(path, run);
+    int64_t format = manifest_read(reading->name, reading->run);
     if (format > TRACE_FORMAT)
-        return refuse_format(path, format, error);
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    ctf_find_traces(path, folders);
-    if (!folders->len) {
-        if (!format)
-            g_set_error(error, READ_ERROR, 0,
-                        "%s holds no trace; give the folder that 'dnntrace record' wrote", path);
-        return format != 0;
-    }
+        return refuse_format(reading, format, error);
+    if (!folders->len)
+        return format || reading_refuse(reading, error,
+                                        "holds no trace; give the folder that 'dnntrace record' "
+                                        "wrote, or name the logs or saved reports in it");
 
-    struct reader reader = {.run = run, .options = options};
+    struct reader reader = {.reading = reading, .run = reading->run};
     struct ctf_result result = {0};
-    g_autoptr(GError) damage = NULL;
-    bool whole = read_events(&reader, folders, &result, &damage);
+    if (!read_events(&reader, folders, &result, error))
+        return false;
     if (reader.too_new)
-        return refuse_format(path, reader.format, error);
-    if (!whole && !result.handled_events) {
-        g_set_error(error, READ_ERROR, 0, "cannot read the trace in %s: %s", path, damage->message);
-        return false;
-    }
-    if (!result.handled_events && result.other_events) {
-        g_set_error(error, READ_ERROR, 0,
-                    "%s is an LTTng trace without dnntrace's events; they are enabled by: lttng "
-                    "enable-event -u 'dnntrace:*'",
-                    path);
-        return false;
-    }
-    if (!whole)
-        run_warn(run, "The trace in %s is damaged (%s). Only what came before that is reported.",
-                 path, damage->message);
-    return true;
+        return refuse_format(reading, reader.format, error);
+    /* A lost packet counts as one event, the least that it can have held. */
+    reading->run->lost_events += result.lost_events + (mended ? 0 : result.lost_packets);
+    return result.handled_events || !result.other_events ||
+           reading_refuse(reading, error,
+                          "is an LTTng trace without dnntrace's events; they are enabled by: lttng "
+                          "enable-event -u 'dnntrace:*'");
 }

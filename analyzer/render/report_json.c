@@ -1,6 +1,8 @@
 /* The report for programs, as docs/json.md describes it. It holds the whole of a run. */
 #include "render/report.h"
 
+#include <inttypes.h>
+
 #include "model/words.h"
 #include "render/advice_json.h"
 #include "render/json_values.h"
@@ -8,6 +10,20 @@
 static json_t *json_of_count(uint64_t count)
 {
     return json_integer((json_int_t)MIN(count, INT64_MAX));
+}
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new_nocheck(object, key, value);
+}
+
+/* Where a log leaves calls' outcome open, no failure seen does not mean that there was none. */
+static void set_counts(json_t *row, uint64_t count, uint64_t failed, uint64_t unknown_status)
+{
+    set(row, "count", json_of_count(count));
+    set(row, "failed", failed || !unknown_status ? json_of_count(failed) : json_null());
+    if (unknown_status)
+        set(row, "unknown_status", json_of_count(unknown_status));
 }
 
 static json_t *json_of_list(const GPtrArray *rows, json_t *(*convert)(const void *row))
@@ -23,25 +39,32 @@ static json_t *json_of_listed_gpu(const void *gpu)
     return json_of_gpu(gpu);
 }
 
-static json_t *json_of_process(const void *row)
+static json_t *json_of_process(const void *pointer)
 {
-    const struct process *process = row;
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "host",
-                     json_of_text(process->host), "pid", json_of_known(process->pid), "rank",
-                     json_of_known(process->rank), "program", json_of_text(process->program),
-                     "framework", json_of_text(process->framework), "cudnn_version",
-                     json_of_text(word_for_version(process->cudnn_version)), "libraries",
-                     json_of_texts(process->libraries), "gpus",
-                     json_of_list(process->gpus, json_of_listed_gpu), "driver_version",
-                     json_of_known(process->driver_version), "lifetime_ns",
-                     json_of_known(process->lifetime_ns), "cut_short", process->cut_short);
+    const struct process *process = pointer;
+    json_t *row = json_object();
+    set(row, "host", json_of_text(process->host));
+    set(row, "pid", json_of_known(process->pid));
+    set(row, "rank", json_of_known(process->rank));
+    set(row, "program", json_of_text(process->program));
+    set(row, "framework", json_of_text(process->framework));
+    set(row, "cudnn_version", json_of_text(word_for_version(process->cudnn_version)));
+    set(row, "libraries", json_of_texts(process->libraries));
+    set(row, "gpus", json_of_list(process->gpus, json_of_listed_gpu));
+    set(row, "driver_version", json_of_known(process->driver_version));
+    set(row, "lifetime_ns", json_of_known(process->lifetime_ns));
+    set(row, "cut_short", json_boolean(process->cut_short));
+    set(row, "source", json_string(process->logged ? "log" : "trace"));
+    set(row, "id", process->id ? json_sprintf("%016" PRIx64, process->id) : json_null());
+    return row;
 }
 
-static json_t *json_of_function(const void *row)
+static json_t *json_of_function(const void *pointer)
 {
-    const struct function_count *function = row;
-    return json_pack("{s:o, s:o, s:o}", "function", json_of_text(function->function), "count",
-                     json_of_count(function->count), "failed", json_of_count(function->failed));
+    const struct function_count *function = pointer;
+    json_t *row = json_pack("{s:o}", "function", json_of_text(function->function));
+    set_counts(row, function->count, function->failed, function->unknown_status);
+    return row;
 }
 
 static json_t *json_of_failure(const void *row)
@@ -80,7 +103,7 @@ static json_t *json_of_untimed(const struct op *op)
     json_t *untimed = json_object();
     for (int reason = 0; reason < UNTIMED_COUNT; reason++) {
         if (op->untimed[reason])
-            json_object_set_new(untimed, untimed_names[reason], json_of_count(op->untimed[reason]));
+            set(untimed, untimed_names[reason], json_of_count(op->untimed[reason]));
     }
     return untimed;
 }
@@ -91,20 +114,47 @@ static json_t *start_row(const struct problem *problem)
                      json_of_problem(problem));
 }
 
+static json_t *json_of_sum(const struct sum *sum)
+{
+    if (!sum->count)
+        return json_null();
+    return json_pack("{s:o, s:o, s:o, s:o}", "samples", json_of_count(sum->count), "total",
+                     json_of_count(sum->total), "least", json_of_count(sum->least), "most",
+                     json_of_count(sum->most));
+}
+
+static json_t *json_of_shares(const GArray *shares)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < shares->len; i++) {
+        const struct share *share = &g_array_index(shares, struct share, i);
+        json_t *row = json_object();
+        set(row, "process", json_integer(share->process->place));
+        set(row, "count", json_of_count(share->count));
+        set(row, "host_ns", json_of_sum(&share->host));
+        set(row, "gpu_ns", json_of_sum(&share->gpu));
+        json_array_append_new(list, row);
+    }
+    return list;
+}
+
 static json_t *json_of_op(const struct op *op, const struct advice *advice)
 {
     json_t *row = start_row(&op->problem);
     json_set_choice(row, &op->choice);
-    json_object_update_new(
-        row, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o}", "count",
-                       json_of_count(op->count), "failed", json_of_count(op->failed), "unfinished",
-                       json_of_count(op->unfinished), "trials", json_of_count(op->trials),
-                       "workspace", json_of_known(op->workspace), "host_ns",
-                       json_of_timing(&op->host), "gpu_ns", json_of_timing(&op->gpu), "untimed",
-                       json_of_untimed(op), "gpu", json_of_gpu(op->platform.gpu), "cudnn_version",
-                       json_of_text(word_for_version(op->platform.cudnn_version)), "framework",
-                       json_of_text(op->platform.framework), "mixed_platforms", op->mixed_platforms,
-                       "advice", advice_json_of_op(advice, op)));
+    set_counts(row, op->count, op->failed, op->unknown_status);
+    set(row, "unfinished", json_of_count(op->unfinished));
+    set(row, "trials", json_of_count(op->trials));
+    set(row, "workspace", json_of_known(op->workspace));
+    set(row, "host_ns", json_of_timing(&op->host));
+    set(row, "gpu_ns", json_of_timing(&op->gpu));
+    set(row, "untimed", json_of_untimed(op));
+    set(row, "gpu", json_of_gpu(op->platform.gpu));
+    set(row, "cudnn_version", json_of_text(word_for_version(op->platform.cudnn_version)));
+    set(row, "framework", json_of_text(op->platform.framework));
+    set(row, "mixed_platforms", json_boolean(op->mixed_platforms));
+    set(row, "by_process", json_of_shares(op->shares));
+    set(row, "advice", advice_json_of_op(advice, op));
     return row;
 }
 
@@ -115,9 +165,9 @@ static json_t *json_of_candidates(const GArray *candidates)
         const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
         json_t *row = json_object();
         json_set_choice(row, &candidate->choice);
-        json_object_set_new(row, "failure", json_of_text(candidate->failure));
-        json_object_set_new(row, "time_ns", json_of_known(candidate->time_ns));
-        json_object_set_new(row, "workspace", json_of_known(candidate->workspace));
+        set(row, "failure", json_of_text(candidate->failure));
+        set(row, "time_ns", json_of_known(candidate->time_ns));
+        set(row, "workspace", json_of_known(candidate->workspace));
         json_array_append_new(list, row);
     }
     return list;
@@ -127,35 +177,45 @@ static json_t *json_of_selection(const void *pointer)
 {
     const struct selection *selection = pointer;
     json_t *row = start_row(&selection->problem);
-    json_object_update_new(
-        row,
-        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "function", json_of_text(selection->function),
-                  "step", json_of_text(selection->step), "count", json_of_count(selection->count),
-                  "failed", json_of_count(selection->failed), "host_ns",
-                  json_of_timing(&(struct timing){.steady = selection->host}), "candidates",
-                  json_of_candidates(selection->candidates)));
+    set(row, "function", json_of_text(selection->function));
+    set(row, "step", json_of_text(selection->step));
+    set_counts(row, selection->count, selection->failed, selection->unknown_status);
+    set(row, "processes", selection->processes ? json_of_count(selection->processes) : json_null());
+    set(row, "host_ns", json_of_timing(&(struct timing){.steady = selection->host}));
+    set(row, "candidates", json_of_candidates(selection->candidates));
     return row;
+}
+
+static void write_list(struct json_writer *writer, const char *key, const GPtrArray *rows,
+                       json_t *(*convert)(const void *row))
+{
+    json_write_key(writer, key);
+    for (guint i = 0; i < rows->len; i++)
+        json_write_row(writer, convert(rows->pdata[i]));
+    json_end_rows(writer);
 }
 
 void report_render_json(FILE *out, const struct report *report)
 {
     const struct run *run = report->run;
-    json_t *ops = json_array();
-    for (guint i = 0; i < run->ops->len; i++)
-        json_array_append_new(ops, json_of_op(run->ops->pdata[i], report->advice));
+    struct json_writer writer = {.out = out};
+    json_write_member(&writer, "schema", json_integer(JSON_SCHEMA));
+    write_list(&writer, "processes", run->processes, json_of_process);
+    json_write_member(&writer, "lost_events", json_of_count(run->lost_events));
+    json_write_member(&writer, "warnings", json_of_texts(run->warnings));
+    json_write_member(&writer, "caveats", json_of_texts(report->caveats));
+    json_write_member(&writer, "range", json_of_text(run->range));
+    json_write_member(&writer, "filters", json_of_texts(run->filters));
+    json_write_member(&writer, "ranges", json_of_texts(run->ranges));
+    json_write_member(&writer, "rnn_layers", advice_json_of_layers(report->advice));
 
-    json_t *document = json_object();
-    json_object_set_new(document, "schema", json_integer(JSON_SCHEMA));
-    json_object_set_new(document, "processes", json_of_list(run->processes, json_of_process));
-    json_object_set_new(document, "lost_events", json_of_count(run->lost_events));
-    json_object_set_new(document, "warnings", json_of_texts(run->warnings));
-    json_object_set_new(document, "caveats", json_of_texts(report->caveats));
-    json_object_set_new(document, "range", json_of_text(report->range));
-    json_object_set_new(document, "ranges", json_of_texts(run->ranges));
-    json_object_set_new(document, "rnn_layers", advice_json_of_layers(report->advice));
-    json_object_set_new(document, "ops", ops);
-    json_object_set_new(document, "selections", json_of_list(run->selections, json_of_selection));
-    json_object_set_new(document, "failures", json_of_list(run->failures, json_of_failure));
-    json_object_set_new(document, "calls", json_of_list(run->functions, json_of_function));
-    json_print(out, document);
+    json_write_key(&writer, "ops");
+    for (guint i = 0; i < run->ops->len; i++)
+        json_write_row(&writer, json_of_op(run->ops->pdata[i], report->advice));
+    json_end_rows(&writer);
+
+    write_list(&writer, "selections", run->selections, json_of_selection);
+    write_list(&writer, "failures", run->failures, json_of_failure);
+    write_list(&writer, "calls", run->functions, json_of_function);
+    json_end_document(&writer);
 }

@@ -1,0 +1,75 @@
+/* Adds one run to another. Every step commutes, so the order of the inputs leaves no mark. */
+#include "model/run.h"
+
+static int compare_rankings(const GArray *left, const GArray *right)
+{
+    if (!left || !right)
+        return ORDER(left == NULL, right == NULL);
+    int order = ORDER(right->len, left->len);
+    for (guint i = 0; !order && i < left->len; i++) {
+        const struct candidate *a = &g_array_index(left, struct candidate, i);
+        const struct candidate *b = &g_array_index(right, struct candidate, i);
+        order = ORDER(a->time_ns, b->time_ns);
+        order = order ? order : choice_compare(&a->choice, &b->choice);
+        order = order ? order : g_strcmp0(a->failure, b->failure);
+        order = order ? order : ORDER(a->workspace, b->workspace);
+    }
+    return order;
+}
+
+/* No ranking is the latest among runs, so the fullest is kept, and of those the quickest. */
+static void merge_selection(struct run *run, const struct selection *from)
+{
+    struct selection *into = run_selection(run, &from->problem, from->function, from->step);
+    into->count += from->count;
+    into->failed += from->failed;
+    into->unknown_status += from->unknown_status;
+    into->processes += from->processes;
+    distribution_merge(&into->host, &from->host);
+    if (compare_rankings(from->candidates, into->candidates) < 0) {
+        g_clear_pointer(&into->candidates, g_array_unref);
+        into->candidates = g_array_ref(from->candidates);
+    }
+}
+
+static void merge_op(struct run *run, const struct op *from)
+{
+    struct op *into = run_op(run, &from->problem, &from->choice, &from->platform);
+    op_merge(into, from);
+    g_array_append_vals(into->shares, from->shares->data, from->shares->len);
+}
+
+static void merge_counts(struct run *into, const struct run *from)
+{
+    for (guint i = 0; i < from->functions->len; i++) {
+        const struct function_count *row = from->functions->pdata[i];
+        struct function_count *sum = run_function(into, row->function);
+        sum->count += row->count;
+        sum->failed += row->failed;
+        sum->unknown_status += row->unknown_status;
+    }
+    for (guint i = 0; i < from->failures->len; i++) {
+        const struct failure_count *row = from->failures->pdata[i];
+        run_failure(into, row->function, row->status)->count += row->count;
+    }
+    into->lost_events += from->lost_events;
+}
+
+void run_merge(struct run *into, struct run *from)
+{
+    for (guint i = 0; i < from->ops->len; i++)
+        merge_op(into, from->ops->pdata[i]);
+    for (guint i = 0; i < from->selections->len; i++)
+        merge_selection(into, from->selections->pdata[i]);
+    merge_counts(into, from);
+    for (guint i = 0; i < from->ranges->len; i++)
+        run_add_range(into, from->ranges->pdata[i]);
+    for (guint i = 0; i < from->warnings->len; i++)
+        run_warn(into, "%s", (char *)from->warnings->pdata[i]);
+    for (guint i = 0; i < from->filters->len; i++)
+        run_add_filter(into, from->filters->pdata[i]);
+    for (guint i = 0; i < from->processes->len; i++)
+        g_ptr_array_add(into->processes, from->processes->pdata[i]);
+    g_ptr_array_set_free_func(from->processes, NULL);
+    run_free(from);
+}

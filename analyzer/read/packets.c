@@ -1,0 +1,122 @@
+/* The headers are those that LTTng-UST has written since 2.8, on a little-endian machine. */
+#include "read/packets.h"
+
+#include <fcntl.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STREAM_MAGIC 0xC1FC1FC1
+#define METADATA_MAGIC 0x75D11D57
+#define PACKET_ALIGNMENT 4096
+#define LARGEST_METADATA (64 << 20)
+
+struct __attribute__((packed)) stream_header {
+    uint32_t magic;
+    uint8_t uuid[16];
+    uint32_t stream_class;
+    uint64_t stream, begin, end, content_bits, packet_bits;
+};
+
+struct __attribute__((packed)) metadata_header {
+    uint32_t magic;
+    uint8_t uuid[16];
+    uint32_t checksum, content_bits, packet_bits;
+    uint8_t schemes[3], version[2];
+};
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+GPtrArray *packets_list_folder(const char *folder, GFileTest test)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (*name != '.' && g_file_test(path, test))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+GPtrArray *packets_list_streams(const char *folder)
+{
+    GPtrArray *paths = packets_list_folder(folder, G_FILE_TEST_IS_REGULAR);
+    for (guint i = paths->len; i--;) {
+        if (g_str_has_suffix(paths->pdata[i], "/metadata"))
+            g_ptr_array_remove_index(paths, i);
+    }
+    return paths;
+}
+
+static uint64_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+static bool makes_sense(const struct stream_header *header, uint64_t room)
+{
+    return header->magic == STREAM_MAGIC && header->begin <= header->end &&
+           header->content_bits / 8 >= sizeof *header &&
+           header->content_bits <= header->packet_bits && header->packet_bits / 8 <= room;
+}
+
+GArray *packets_of_stream(const char *path, uint64_t *file_size)
+{
+    GArray *packets = g_array_new(FALSE, FALSE, sizeof(struct packet));
+    *file_size = size_of(path);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stream_header header;
+    for (uint64_t at = 0; pread(file, &header, sizeof header, (off_t)at) == sizeof header;) {
+        bool whole = at < *file_size && makes_sense(&header, *file_size - at);
+        struct packet packet = {at, whole ? header.packet_bits / 8 : PACKET_ALIGNMENT};
+        if (whole)
+            g_array_append_val(packets, packet);
+        at += packet.size;
+    }
+    if (file >= 0)
+        close(file);
+    return packets;
+}
+
+uint64_t packets_measure(const char *folder, uint64_t *count)
+{
+    g_autoptr(GPtrArray) streams = packets_list_streams(folder);
+    uint64_t total = 0;
+    for (guint i = 0; i < streams->len; i++) {
+        uint64_t size = size_of(streams->pdata[i]);
+        g_autoptr(GArray) packets = count ? packets_of_stream(streams->pdata[i], &size) : NULL;
+        if (count)
+            *count += packets->len;
+        total += size;
+    }
+    return total;
+}
+
+GString *packets_read_metadata(const char *path)
+{
+    GString *text = g_string_new(NULL);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (size_of(path) > LARGEST_METADATA || !g_file_get_contents(path, &bytes, &size, NULL))
+        return text;
+    if (g_str_has_prefix(bytes, "/* CTF"))
+        g_string_append(text, bytes);
+    struct metadata_header header;
+    for (gsize at = 0; at + sizeof header <= size; at += header.packet_bits / 8) {
+        memcpy(&header, bytes + at, sizeof header);
+        if (header.magic != METADATA_MAGIC || header.content_bits / 8 < sizeof header ||
+            header.content_bits > header.packet_bits)
+            break;
+        g_string_append_len(text, bytes + at + sizeof header,
+                            (gssize)(MIN(header.content_bits / 8, size - at) - sizeof header));
+    }
+    const char *last = g_strrstr(text->str, "\n};");
+    return g_string_truncate(text, last ? (gsize)(last - text->str) + strlen("\n};") : 0);
+}

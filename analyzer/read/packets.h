@@ -1,0 +1,28 @@
+/* LTTng's files below the level of events: which there are, and which of their packets are whole.
+ */
+#ifndef READ_PACKETS_H
+#define READ_PACKETS_H
+
+#include <glib.h>
+#include <stdint.h>
+
+struct packet {
+    uint64_t offset, size;
+};
+
+/* The paths in a folder that pass the test, sorted, hidden ones aside. The caller unrefs it. */
+GPtrArray *packets_list_folder(const char *folder, GFileTest test);
+
+/* The paths of a trace's stream files. The caller unrefs the array. */
+GPtrArray *packets_list_streams(const char *folder);
+
+/* The packets whose headers make sense and whose bytes are all there. The caller unrefs it. */
+GArray *packets_of_stream(const char *path, uint64_t *file_size);
+
+/* The bytes in a trace's streams. Their packets are added to `count`, unless that is null. */
+uint64_t packets_measure(const char *folder, uint64_t *count);
+
+/* The whole declarations in a metadata file, as plain text. The caller frees it. */
+GString *packets_read_metadata(const char *path);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * Reads in a child process. That is how several inputs are read at once, since libbabeltrace2's
+ * objects are not thread-safe, and why its assertions, which damaged traces trip, end nothing.
+ */
+#ifndef READ_WORKER_H
+#define READ_WORKER_H
+
+#include "read/input.h"
+#include "read/meter.h"
+
+struct worker;
+
+/* Fills the run and finishes it. */
+typedef bool worker_task(struct run *run, const void *data, GError **error);
+
+struct worker *worker_start(worker_task *task, const void *data);
+
+/* The place of a worker that has its answer ready. The meter is kept moving meanwhile. */
+guint worker_wait(const GPtrArray *workers, struct meter *meter);
+
+/* The finished run, or null and an error, which is READ_DAMAGED if it crashed. Frees the worker. */
+struct run *worker_finish(struct worker *worker, GError **error);
+
+/* Ends the worker and frees it. */
+void worker_cancel(struct worker *worker);
+
+/*
+ * For a task that runs Babeltrace on `size` bytes: it prints nothing, and a wild length in a
+ * damaged trace ends it before it can take all memory. Outside a worker this does nothing.
+ */
+void worker_confine(uint64_t size);
+
+#endif
