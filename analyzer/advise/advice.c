@@ -2,6 +2,7 @@
 
 #include "advise/layer.h"
 #include "advise/measured.h"
+#include "model/words.h"
 
 static void assume(struct advice *advice, const char *assumption)
 {
@@ -50,6 +51,41 @@ static int more_at_stake_first(const void *left, const void *right)
             return keys[i][0] > keys[i][1] ? -1 : 1;
     }
     return 0;
+}
+
+static guint count_layers(const struct advice *advice, enum verdict verdict)
+{
+    guint count = 0;
+    for (guint i = 0; i < advice->layers->len; i++) {
+        const GArray *findings = ((struct layer_advice *)advice->layers->pdata[i])->findings;
+        bool found = false;
+        for (guint j = 0; j < findings->len; j++) {
+            const struct finding *finding = &g_array_index(findings, struct finding, j);
+            found |= finding->verdict == verdict && finding->advised != ALGO_STANDARD;
+        }
+        count += found;
+    }
+    return count;
+}
+
+static const char *answer_of(const struct advice *advice)
+{
+    static const struct {
+        enum verdict verdict;
+        const char *answer;
+    } answers[] = {
+        {VERDICT_MEASURED_FASTER, "Yes,"},
+        {VERDICT_LIKELY_FASTER, "Likely,"},
+        {VERDICT_WORTH_MEASURING, "Perhaps,"},
+        {VERDICT_ALREADY_PERSISTENT, "One is in use"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
+        guint count = count_layers(advice, answers[i].verdict);
+        if (count)
+            return word_printf("%s in %u of %s", answers[i].answer, count,
+                               phrase_counted(advice->layers->len, "layer").text);
+    }
+    return "Not as things stand";
 }
 
 static void add_convolution(struct advice *advice, const struct op *op)
@@ -105,6 +141,7 @@ struct advice *advice_for_run(const struct run *run, const struct measurements *
         layer_finish(advice->layers->pdata[i]);
     g_ptr_array_sort(advice->layers, more_at_stake_first);
     g_ptr_array_sort(advice->convolutions, more_saved_first);
+    advice->answer = answer_of(advice);
     return advice;
 }
 

@@ -58,6 +58,7 @@ struct layer_advice {
 };
 
 struct advice {
+    const char *answer; /* to "would one have helped?", as "Likely, in 1 of 2 layers" */
     enum run_clock clock;
     uint64_t total_ns;       /* of all cuDNN operations, by that clock */
     GPtrArray *layers;       /* struct layer_advice, the most time at stake first */

@@ -159,7 +159,7 @@ bool judge_op(struct judgement *judgement, const struct op *op, const struct mea
     if (in_use == ALGO_STANDARD)
         judge_standard(judgement);
     else
-        judge_persistent(judgement, op->failed < op->count);
+        judge_persistent(judgement, op->failed + op->unfinished + op->unknown_status < op->count);
 
     if (judgement->verdict == VERDICT_MEASURED_FASTER ||
         judgement->verdict == VERDICT_ALREADY_PERSISTENT)

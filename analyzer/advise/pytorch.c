@@ -6,17 +6,17 @@
 
 static const struct generation {
     const char *release;
+    int least_sms;   /* for STATIC from Ampere on */
     bool ampere;     /* STATIC from compute capability 8 on */
     bool cautious;   /* there, only for batches that are multiples of 8, and not at minor 6 */
-    int least_sms;   /* there */
     bool projection; /* exists, and means STANDARD */
     bool small_h;
 } generations[PYTORCH_GENERATIONS] = {
-    {"1.0", false, false, 0, false, false}, /* pytorch/pytorch#11248 */
-    {"1.7", true, false, 0, false, false},
-    {"1.8", true, true, 0, true, false},   /* #48070, #49534 */
-    {"1.10", true, true, 98, true, false}, /* #59830 */
-    {"1.12", true, true, 98, true, true},  /* #62143; the release is inferred, and seen in 1.13 */
+    {"1.0", 0, false, false, false, false}, /* pytorch/pytorch#11248 */
+    {"1.7", 0, true, false, false, false},  /* #43165 */
+    {"1.8", 0, true, true, true, false},    /* #48070, #49534 */
+    {"1.10", 98, true, true, true, false},  /* #59830 */
+    {"1.12", 98, true, true, true, true},   /* #73211; the release is inferred, and seen in 1.13 */
 };
 
 const char *pytorch_release(int generation)

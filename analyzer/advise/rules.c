@@ -9,6 +9,7 @@
 
 #define PROBED "cudnnSetRNNDescriptor_v8 of cuDNN 8.9.7 and 9.19"
 #define ERROR_TEXT "the error messages of cuDNN 9.19"
+#define TENSOR_CORES "cuDNN's conditions for tensor cores in RNNs"
 #define PYTORCH "PyTorch, aten/src/ATen/native/cudnn/RNN.cpp"
 
 /* 256 KiB of registers and at most 228 KiB of shared memory, rounded up. */
@@ -89,8 +90,7 @@ static bool backward_in_7_5(const struct situation *s)
 
 static bool wide_backward_on_few_sms(const struct situation *s)
 {
-    return s->pass == PASS_BACKWARD && cell_is_gated(&s->rnn) && s->rnn.hidden >= 1024 &&
-           s->sms < 80;
+    return s->pass == PASS_BACKWARD && s->rnn.hidden >= 1024 && s->sms < 80;
 }
 
 static bool like_a30_or_a40(const struct situation *s)
@@ -187,15 +187,16 @@ static const struct rule rules[] = {
     {STATIC, EFFECT_BROKEN, backward_in_7_5,
      "In cuDNN 7.5 the backward pass of PERSIST_STATIC has a synchronisation bug.",
      "The cuDNN version is", change_to_newer_cudnn, "the release notes of cuDNN 7.6.0"},
-    {STATIC, EFFECT_BROKEN, wide_backward_on_few_sms,
-     "With fewer than 80 SMs, the backward pass of PERSIST_STATIC fails at hidden size 1024.",
-     "The GPU is", NULL, "pytorch/pytorch#48766"},
 
+    {STATIC, EFFECT_RISKY, wide_backward_on_few_sms,
+     "With fewer than 80 SMs, the backward pass of PERSIST_STATIC has failed at hidden size 1024.",
+     "The GPU is", NULL, "pytorch/pytorch#48766"},
     {STATIC, EFFECT_RISKY, like_a30_or_a40,
      "PERSIST_STATIC has failed with errors on GPUs like this one (A30, A40).", "The GPU is", NULL,
      "pytorch/pytorch#49534 and #59830"},
-    {STATIC, EFFECT_RISKY, turing, "PERSIST_STATIC is reported to be slow on Turing GPUs.",
-     "The GPU is", NULL, "pytorch/pytorch#13612"},
+    {STATIC, EFFECT_RISKY, turing,
+     "PERSIST_STATIC is reported to gain little or nothing on Turing GPUs.", "The GPU is", NULL,
+     "pytorch/pytorch#13612"},
     {STATIC, EFFECT_RISKY, odd_batch_on_a100,
      "On an A100, PERSIST_STATIC is reported to be slow unless the batch is a multiple of 8.",
      "The batch size is", change_to_even_batch, "pytorch/pytorch#48070"},
@@ -217,13 +218,13 @@ static const struct rule rules[] = {
      "The data type is", change_to_fp16, PYTORCH},
     {STATIC, EFFECT_HANDICAP, odd_sizes,
      "PERSIST_STATIC uses tensor cores only if hidden and input sizes are multiples of 32.",
-     "The sizes are", change_to_even_sizes, "cuDNN's developer guide"},
+     "The sizes are", change_to_even_sizes, TENSOR_CORES},
     {STATIC, EFFECT_HANDICAP, odd_sizes_for_pytorch,
      "PyTorch picks PERSIST_STATIC only if hidden and input sizes are multiples of 128.",
      "The sizes are", change_to_even_sizes, PYTORCH},
     {STATIC, EFFECT_HANDICAP, odd_batch_elsewhere,
      "PERSIST_STATIC uses tensor cores only if the batch is a multiple of 8.", "The batch size is",
-     change_to_even_batch, "cuDNN's developer guide"},
+     change_to_even_batch, TENSOR_CORES},
     {STATIC, EFFECT_HANDICAP, gru_from_ampere,
      "From Ampere on, the speed of PERSIST_STATIC for a GRU is reported to be erratic.",
      "The cell is", NULL, PYTORCH},

@@ -61,6 +61,7 @@ struct measurement *measurements_add(struct measurements *measurements,
         measurement = g_new0(struct measurement, 1);
         memcpy(&measurement->problem, problem, sizeof *problem);
         measurement->baseline = *baseline;
+        measurement->baseline_ns = VALUE_UNKNOWN;
         measurement->attempts = g_array_new(FALSE, FALSE, sizeof(struct attempt));
         g_ptr_array_add(measurements->problems, measurement);
         g_hash_table_add(measurements->index, measurement);

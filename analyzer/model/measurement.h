@@ -48,6 +48,7 @@ struct attempt {
 struct measurement {
     struct problem problem;
     struct choice baseline; /* STANDARD for an RNN; for a convolution, what ran in the trace */
+    int64_t baseline_ns;    /* its median GPU time, or VALUE_UNKNOWN */
     const char *skipped;    /* why the problem has no attempts; else null */
     GArray *attempts;       /* struct attempt */
 };

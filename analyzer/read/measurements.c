@@ -63,8 +63,10 @@ static const char *read_problem(struct measurements *measurements, const json_t 
     struct problem problem;
     if (!problem_of_json(&problem, row))
         return "its kind or shape is malformed";
-    struct choice baseline = choice_of_json(json_object_get(row, "baseline"));
+    const json_t *base = json_object_get(row, "baseline");
+    struct choice baseline = choice_of_json(base);
     struct measurement *measurement = measurements_add(measurements, &problem, &baseline);
+    measurement->baseline_ns = known_of_json(json_object_get(base, "median_ns"));
     measurement->skipped = text_of_json(json_object_get(row, "skipped"));
     const json_t *candidates = json_object_get(row, "candidates");
     const char *wrong = NULL;

@@ -173,12 +173,12 @@ static void print_assumptions(struct page *page, const struct advice *advice)
 static void print_layers(struct page *page, const struct advice *advice, size_t top)
 {
     guint count = advice->layers->len;
-    const char *order = count == 1                        ? ""
-                        : advice->clock == RUN_CLOCK_GPU  ? ", by GPU time at stake"
-                        : advice->clock == RUN_CLOCK_HOST ? ", by host time at stake"
-                                                          : ", by number of calls";
-    page_heading(page, "Would a persistent RNN algorithm have helped? %s%s",
-                 phrase_counted(count, "layer").text, order);
+    const char *order = advice->clock == RUN_CLOCK_GPU    ? "GPU time at stake"
+                        : advice->clock == RUN_CLOCK_HOST ? "host time at stake"
+                                                          : "number of calls";
+    page_heading(page, "Would a persistent RNN algorithm have helped? %s", advice->answer);
+    if (count > 1)
+        page_text(page, TONE_FAINT, "", "Layers are ranked by %s.", order);
     print_assumptions(page, advice);
     for (guint i = 0; i < count && i < top; i++)
         print_layer(page, advice, i);

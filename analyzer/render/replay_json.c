@@ -44,12 +44,15 @@ static json_t *json_of_measurement(const struct measurement *measurement)
     for (guint i = 0; i < measurement->attempts->len; i++)
         json_array_append_new(
             candidates, json_of_attempt(&g_array_index(measurement->attempts, struct attempt, i)));
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:o}", "kind", json_of_text(measurement->problem.kind),
-        "problem", json_of_problem(&measurement->problem), "baseline",
-        json_of_choice(&measurement->baseline), "skipped", json_of_text(measurement->skipped),
-        "fastest", winner ? json_of_choice(&winner->choice) : json_null(), "candidates",
-        candidates);
+    json_t *baseline = json_of_choice(&measurement->baseline), *row = json_object();
+    json_object_set_new(baseline, "median_ns", json_of_known(measurement->baseline_ns));
+    json_object_set_new(row, "kind", json_of_text(measurement->problem.kind));
+    json_object_set_new(row, "problem", json_of_problem(&measurement->problem));
+    json_object_set_new(row, "baseline", baseline);
+    json_object_set_new(row, "skipped", json_of_text(measurement->skipped));
+    json_object_set_new(row, "fastest", winner ? json_of_choice(&winner->choice) : json_null());
+    json_object_set_new(row, "candidates", candidates);
+    return row;
 }
 
 json_t *replay_json(const struct measurements *measurements)

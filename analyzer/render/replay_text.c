@@ -60,17 +60,13 @@ static void print_measurement(struct page *page, const struct measurement *measu
         page_text(page, TONE_FAINT, INDENT, "Not replayed: %s.", measurement->skipped);
     const GArray *attempts = measurement->attempts;
     const struct attempt *winner = measurement_winner(measurement);
-    bool baseline_shown = false;
+    if (measurement->baseline_ns != VALUE_UNKNOWN)
+        print_time(page, TONE_PLAIN, &measurement->baseline, measurement->baseline_ns,
+                   "the baseline");
     for (guint i = 0; i < attempts->len; i++) {
         const struct attempt *attempt = &g_array_index(attempts, struct attempt, i);
-        if (attempt->outcome != OUTCOME_TIMED)
-            continue;
-        if (!baseline_shown)
-            print_time(page, TONE_PLAIN, &measurement->baseline,
-                       samples_median(attempt->samples.baseline_ns, attempt->samples.count),
-                       "the baseline");
-        baseline_shown = true;
-        print_timed(page, attempt, attempt == winner);
+        if (attempt->outcome == OUTCOME_TIMED)
+            print_timed(page, attempt, attempt == winner);
     }
     for (guint i = 0; i < attempts->len; i++) {
         if (g_array_index(attempts, struct attempt, i).outcome != OUTCOME_TIMED)

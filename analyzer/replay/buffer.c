@@ -14,6 +14,12 @@
  */
 #define FP16_FLOOR 1e-3
 
+union chunk {
+    double doubles[CHUNK];
+    float floats[CHUNK];
+    uint16_t halves[CHUNK];
+};
+
 size_t buffer_element_size(cudnnDataType_t type)
 {
     return type == CUDNN_DATA_DOUBLE                                ? 8
@@ -43,25 +49,25 @@ static double value_of_fp16(uint16_t half)
     return half & 0x8000 ? -size : size;
 }
 
-static void store(void *array, size_t index, cudnnDataType_t type, float value)
+static void store(union chunk *chunk, size_t index, cudnnDataType_t type, float value)
 {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     if (type == CUDNN_DATA_DOUBLE)
-        ((double *)array)[index] = value;
+        chunk->doubles[index] = value;
     else if (type == CUDNN_DATA_FLOAT)
-        ((float *)array)[index] = value;
+        chunk->floats[index] = value;
     else
-        ((uint16_t *)array)[index] = type == CUDNN_DATA_HALF ? fp16_of(bits) : bits >> 16;
+        chunk->halves[index] = type == CUDNN_DATA_HALF ? fp16_of(bits) : bits >> 16;
 }
 
-static double load(const void *array, size_t index, cudnnDataType_t type)
+static double load(const union chunk *chunk, size_t index, cudnnDataType_t type)
 {
     if (type == CUDNN_DATA_DOUBLE)
-        return ((const double *)array)[index];
+        return chunk->doubles[index];
     if (type == CUDNN_DATA_FLOAT)
-        return ((const float *)array)[index];
-    uint16_t bits = ((const uint16_t *)array)[index];
+        return chunk->floats[index];
+    uint16_t bits = chunk->halves[index];
     if (type == CUDNN_DATA_HALF)
         return value_of_fp16(bits);
     float value;
@@ -80,12 +86,12 @@ struct buffer buffer_of_noise(cudnnDataType_t type, size_t count, double scale, 
 {
     struct buffer buffer = buffer_of_zeros(type, count);
     size_t size = buffer_element_size(type), chunk = MIN(count, CHUNK);
-    g_autofree void *values = g_malloc(chunk * size);
+    static union chunk values;
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     for (size_t i = 0; i < chunk; i++)
-        store(values, i, type, (float)(scale * (g_rand_int(random) / 2147483648.0 - 1)));
+        store(&values, i, type, (float)(scale * (g_rand_int(random) / 2147483648.0 - 1)));
     for (size_t at = 0; at < count; at += chunk)
-        cuda_upload((char *)buffer.address + at * size, values, MIN(chunk, count - at) * size);
+        cuda_upload((char *)buffer.address + at * size, &values, MIN(chunk, count - at) * size);
     return buffer;
 }
 
@@ -95,15 +101,14 @@ double buffer_error(const struct buffer *expected, const struct buffer *actual)
         return INFINITY;
     cudnnDataType_t type = expected->type;
     size_t size = buffer_element_size(type);
-    g_autofree void *wanted = g_malloc(CHUNK * size);
-    g_autofree void *found = g_malloc(CHUNK * size);
+    static union chunk wanted, found;
     double norm = 0, distance = 0;
     for (size_t at = 0; at < expected->count; at += CHUNK) {
         size_t count = MIN(CHUNK, expected->count - at);
-        cuda_download(wanted, (const char *)expected->address + at * size, count * size);
-        cuda_download(found, (const char *)actual->address + at * size, count * size);
+        cuda_download(&wanted, (const char *)expected->address + at * size, count * size);
+        cuda_download(&found, (const char *)actual->address + at * size, count * size);
         for (size_t i = 0; i < count; i++) {
-            double value = load(wanted, i, type), difference = load(found, i, type) - value;
+            double value = load(&wanted, i, type), difference = load(&found, i, type) - value;
             norm += value * value;
             distance += difference * difference;
         }

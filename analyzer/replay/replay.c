@@ -74,6 +74,24 @@ static void add_algorithms(const struct job *job, GArray *choices)
     }
 }
 
+static const struct duel_result no_result = {
+    .errors = {VALUE_UNKNOWN, VALUE_UNKNOWN, VALUE_UNKNOWN},
+    .workspace = VALUE_UNKNOWN,
+    .build_ns = VALUE_UNKNOWN,
+};
+
+static struct duel duel_of(const struct replay *replay, const struct job *job,
+                           const struct choice *candidate)
+{
+    return (struct duel){replay->site, job->problem, job->baseline, *candidate, .time = true};
+}
+
+static void note_baseline(struct measurement *row, const struct samples *samples)
+{
+    if (row->baseline_ns == VALUE_UNKNOWN && samples->count)
+        row->baseline_ns = samples_median(samples->baseline_ns, samples->count);
+}
+
 /* Two algorithms need not drop the same values, so outputs are compared without dropout. */
 static struct child_end settle(const struct replay *replay, struct duel duel,
                                struct duel_result *result)
@@ -81,7 +99,7 @@ static struct child_end settle(const struct replay *replay, struct duel duel,
     struct rnn_problem *rnn = &duel.problem.rnn;
     if (out_of_time(replay))
         return (struct child_end){.outcome = OUTCOME_NOT_MEASURED, .detail = OUT_OF_TIME};
-    duel.compare = duel.time = true;
+    duel.compare = true;
     if (duel.problem.family == PROBLEM_RNN && rnn->dropout > 0 && rnn->training &&
         rnn->layers > 1) {
         struct duel plain = duel;
@@ -106,11 +124,8 @@ static void note_lost_baseline(struct series *series, const struct child_end *en
 static void try_candidate(struct replay *replay, struct series *series, const struct choice *choice)
 {
     const struct job *job = series->job;
-    struct duel duel = {.site = replay->site, .baseline = job->baseline, .candidate = *choice};
-    memcpy(&duel.problem, &job->problem, sizeof job->problem);
-    struct duel_result result = {.errors = {VALUE_UNKNOWN, VALUE_UNKNOWN, VALUE_UNKNOWN},
-                                 .workspace = VALUE_UNKNOWN,
-                                 .build_ns = VALUE_UNKNOWN};
+    struct duel duel = duel_of(replay, job, choice);
+    struct duel_result result = no_result;
     struct child_end ends[MAX_STAGES];
     for (int stage = 0; stage < MAX_STAGES; stage++)
         ends[stage] =
@@ -137,8 +152,22 @@ static void try_candidate(struct replay *replay, struct series *series, const st
                                   .error = result.errors[stage]};
         if (attempt.outcome == OUTCOME_TIMED)
             attempt.samples = result.samples[stage];
+        note_baseline(series->rows[stage], &attempt.samples);
         g_array_append_val(series->rows[stage]->attempts, attempt);
     }
+}
+
+/* Where no candidate got as far, the baseline meets itself, so that it has a time all the same. */
+static void time_baseline(const struct replay *replay, const struct series *series)
+{
+    struct duel duel = duel_of(replay, series->job, &series->job->baseline);
+    struct duel_result result = no_result;
+    duel.stage_count = series->sound_stages;
+    if (!duel.stage_count || series->rows[duel.stage_count - 1]->baseline_ns != VALUE_UNKNOWN ||
+        out_of_time(replay) || duel_run(&duel, &result, replay->patience).detail)
+        return;
+    for (int stage = 0; stage < duel.stage_count; stage++)
+        note_baseline(series->rows[stage], &result.samples[stage]);
 }
 
 static void replay_job(struct replay *replay, const struct job *job)
@@ -150,8 +179,6 @@ static void replay_job(struct replay *replay, const struct job *job)
         skipped = add_engines(replay, job, choices);
     else if (!skipped)
         add_algorithms(job, choices);
-    if (!skipped && !choices->len)
-        skipped = "cuDNN offers no other engine";
 
     for (int stage = 0; stage < job->stage_count; stage++) {
         struct problem problem;
@@ -164,6 +191,8 @@ static void replay_job(struct replay *replay, const struct job *job)
         replay->stopped =
             !replay->listener->measured(replay->measurements, replay->listener->context);
     }
+    if (!skipped && !replay->stopped)
+        time_baseline(replay, &series);
     replay->stopped |= out_of_time(replay);
 }
 

@@ -30,7 +30,7 @@ static void launch(struct contender *contender, enum stage stage)
 /* A step's batch is the sequences that reach it. Steps with the same batch share a descriptor. */
 static cudnnTensorDescriptor_t *describe_steps(const struct rnn *rnn, int width)
 {
-    cudnnTensorDescriptor_t *steps = g_new(cudnnTensorDescriptor_t, rnn->seq);
+    cudnnTensorDescriptor_t *steps = g_new0(cudnnTensorDescriptor_t, rnn->seq);
     for (int step = 0, batch = rnn->batch; step < rnn->seq; step++) {
         int before = batch;
         while (rnn->lengths[batch - 1] <= step)

@@ -147,6 +147,7 @@ static void ranks_by_time_at_stake_and_saves_only_steady_gpu_time(void **state)
     assert_float_equal(layers[1]->saving.high_ns, 1e7 * (1 - 1 / 9.17), 1);
 
     g_autofree char *text = text_of(advice, run);
+    assert_non_null(strstr(text, "helped? Likely, in 2 of 3 layers"));
     assert_non_null(strstr(text, "save 6.70 ms to 8.91 ms, or 5% to 7% of cuDNN's GPU time"));
 }
 
