@@ -114,9 +114,8 @@ static void copy_properties(struct cudaDeviceProp *to, const struct cudaDevicePr
 #endif
 }
 
-cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *result, int device)
+static cudaError_t get_properties(struct cudaDeviceProp *result, int device)
 {
-    ENTER_WITHOUT_CONTEXT();
     SIM_TRY(check_device(device));
     struct cudaDeviceProp properties = {
         .totalGlobalMem = sim_device()->memory,
@@ -147,6 +146,25 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *result, int device)
     copy_properties(result, &properties);
     return cudaSuccess;
 }
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *result, int device)
+{
+    ENTER_WITHOUT_CONTEXT();
+    return get_properties(result, device);
+}
+
+#ifdef cudaGetDeviceProperties
+/* CUDA 12's header renames the function to _v2; the plain name keeps CUDA 11's shorter struct. */
+#undef cudaGetDeviceProperties
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *result, int device)
+{
+    ENTER_WITHOUT_CONTEXT();
+    struct cudaDeviceProp properties;
+    SIM_TRY(get_properties(&properties, device));
+    memcpy(result, &properties, offsetof(struct cudaDeviceProp, hostRegisterSupported));
+    return cudaSuccess;
+}
+#endif
 
 #if CUDART_VERSION >= 12000
 static cudaError_t find_entry_point(const char *name, void **function,
