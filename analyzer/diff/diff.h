@@ -43,6 +43,8 @@ enum cause {
 /* Sets of verdicts and causes are bits of one word. */
 #define VERDICT_BIT(verdict) (1U << (verdict))
 #define CAUSE_BIT(cause) (1U << (DIFF_VERDICT_COUNT + (cause)))
+#define CAUSES_OF_CHOICE                                                                           \
+    (CAUSE_BIT(CAUSE_ALGORITHM) | CAUSE_BIT(CAUSE_KNOBS) | CAUSE_BIT(CAUSE_MATH_TYPE))
 
 /* A median and its 95% interval; with under six samples, their whole range. NAN without any. */
 struct estimate {
@@ -56,6 +58,7 @@ struct usage {
     struct rnn_spread spread;
     struct choice choice; /* the one with the most calls */
     bool other_choices;
+    bool unknown_status; /* some calls may have failed unseen */
     double calls, failed;
     int64_t workspace;    /* the largest, in bytes */
     double total_ns;      /* by the diff's clock */
@@ -76,6 +79,7 @@ struct change {
     bool regression;       /* it is among what the user asked to fail on */
     bool uncertain;        /* what it says of calls may be due to an incomplete recording */
     char **reasons;        /* sentences, ending with null; never null itself */
+    const char **differs;  /* the names of the fields behind CAUSE_PROBLEM, likewise */
 };
 
 /* Something around the operations, such as the cuDNN version. */
@@ -84,6 +88,7 @@ struct setting {
     const char *label;   /* cuDNN */
     char *values[SIDES]; /* null if unknown */
     bool changed;        /* both are known, and they differ */
+    bool minor;          /* not worth a person's time unless it changed */
 };
 
 /* A change of the run as a whole, such as its planning time. */
@@ -103,6 +108,8 @@ struct diff_options {
     enum run_clock clock; /* host time only if the user asks for it */
     unsigned fail_on;     /* verdicts and causes */
 };
+
+extern const struct diff_options diff_usual_options;
 
 struct diff {
     struct diff_options options;

@@ -14,5 +14,6 @@ const char *phrase_clock(const struct diff *diff);          /* "GPU time" or "ho
 char *phrase_change_shape(const struct change *change);          /* without the kind */
 char *phrase_side(const struct diff *diff, enum diff_side side); /* "a.json and 4 more runs" */
 char *phrase_counts(const struct diff *diff);                    /* 1 slower, 19 same */
+char *phrase_setting(const struct setting *setting);             /* 8.9.7 -> 9.19.0 */
 
 #endif

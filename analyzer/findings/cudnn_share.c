@@ -1,26 +1,73 @@
-/* Is cuDNN to blame at all? Its time against how long the processes that used it lived. */
+/* Is cuDNN to blame at all? Its time against how long the processes that gave it work lived. */
 #include "findings/finder.h"
 
 #define SMALL_SHARE 0.2
 
-/* 0 unless every process's is known. */
-static double summed_lifetimes(const struct run *run)
+struct sums {
+    double lifetime; /* 0 unless that of every such process is known */
+    guint processes;
+    uint64_t gpu, host;
+    bool partial; /* some work has no GPU time */
+};
+
+static struct sums sum_run(const struct run *run)
 {
-    double sum = 0;
-    for (guint i = 0; i < run->processes->len; i++) {
-        const struct process *process = run->processes->pdata[i];
-        if (process->lifetime_ns <= 0)
-            return 0;
-        sum += (double)process->lifetime_ns;
+    struct sums sums = {.partial = run->lost_events > 0};
+    g_autoptr(GHashTable) working = g_hash_table_new(NULL, NULL);
+    bool known = true;
+    for (guint i = 0; i < run->ops->len; i++) {
+        const struct op *op = run->ops->pdata[i];
+        sums.gpu += timing_total(&op->gpu);
+        sums.host += timing_total(&op->host);
+        sums.partial |= timing_count(&op->gpu) < op->count - op->failed;
+        for (guint j = 0; j < op->shares->len; j++) {
+            const struct process *process = g_array_index(op->shares, struct share, j).process;
+            known &= process->lifetime_ns > 0 && !process->logged;
+            if (g_hash_table_add(working, (void *)process))
+                sums.lifetime += (double)process->lifetime_ns;
+        }
     }
-    return sum;
+    for (guint i = 0; i < run->selections->len; i++)
+        sums.host += ((const struct selection *)run->selections->pdata[i])->host.total;
+    sums.processes = g_hash_table_size(working);
+    sums.lifetime = known ? sums.lifetime : 0;
+    return sums;
 }
 
-void find_cudnn_share(struct finding *finding, const struct run *run)
+static void append_time(GString *text, uint64_t ns, const char *clock, double lifetime)
 {
-    double lifetime = summed_lifetimes(run), gpu = (double)run_total_ns(run);
-    if (!lifetime || run->clock != RUN_CLOCK_GPU || gpu > lifetime)
+    g_string_append_printf(text, "%s of %s time", phrase_duration((double)ns).text, clock);
+    if ((double)ns <= lifetime)
+        g_string_append_printf(text, " (%s)", phrase_share((double)ns / lifetime).text);
+    else
+        g_string_append(text, " (more than that, which overlapping work allows)");
+}
+
+void find_cudnn_share(struct run_finding *finding, const struct survey *survey)
+{
+    /* A lifetime is of a whole process, and says nothing of a range or a kind. */
+    const struct run *run = survey->run;
+    struct sums sums = sum_run(run);
+    if (run->range || run->filters->len || sums.lifetime <= 0 || run->clock == RUN_CLOCK_NONE)
         return;
-    finding->title = g_strdup_printf("cuDNN kept the GPU busy for %s of the run.",
-                                     phrase_share(gpu / lifetime).text);
+
+    GString *title = g_string_new("Of the ");
+    g_string_append(title, phrase_duration(sums.lifetime).text);
+    if (sums.processes == 1)
+        g_string_append(title, " that the process ran, cuDNN took ");
+    else
+        g_string_append_printf(title, " that %u processes ran in all, cuDNN took ", sums.processes);
+    if (sums.gpu) {
+        g_string_append(title, sums.partial ? "at least " : "");
+        append_time(title, sums.gpu, "GPU", sums.lifetime);
+        g_string_append(title, " and ");
+    }
+    append_time(title, sums.host, "host", sums.lifetime);
+    g_string_append(title, sums.gpu ? "." : ". Its GPU time is unknown.");
+
+    finding->title = g_string_free(title, FALSE);
+    finding->actionable = false;
+    finding_charge(finding, run->clock, sums.gpu ? sums.gpu : sums.host);
+    if (!sums.partial && (double)MAX(sums.gpu, sums.host) < SMALL_SHARE * sums.lifetime)
+        finding->remedy = "Most of the time went elsewhere: start-up, input or other kernels.";
 }

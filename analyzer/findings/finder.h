@@ -5,11 +5,55 @@
 #include "findings/findings.h"
 #include "model/phrase.h"
 
+/* All that a run did about one problem of known shape. */
+struct site {
+    const struct problem *problem;
+    GSList *ops;        /* the costliest first, without those that were only ever trials */
+    GSList *selections; /* likewise */
+    uint64_t calls, trials;
+};
+
+struct survey {
+    const struct run *run;
+    GPtrArray *sites; /* struct site */
+    GHashTable *by_problem;
+    GPtrArray *half_groups; /* struct group: fp16 and bf16 work that tensor cores could do */
+};
+
 /* Each fills in a blank finding. One that is left without a title is dropped. */
-void find_cudnn_share(struct finding *finding, const struct run *run);
+void find_slow_rank(struct run_finding *finding, const struct survey *survey);
+void find_rank_algorithm(struct run_finding *finding, const struct survey *survey);
+void find_repeated_selection(struct run_finding *finding, const struct survey *survey);
+void find_unused_winner(struct run_finding *finding, const struct survey *survey);
+void find_tensor_core_math(struct run_finding *finding, const struct survey *survey);
+void find_tensor_core_channels(struct run_finding *finding, const struct survey *survey);
+void find_large_workspace(struct run_finding *finding, const struct survey *survey);
+void find_call_flood(struct run_finding *finding, const struct survey *survey);
+void find_cudnn_share(struct run_finding *finding, const struct survey *survey);
+
+struct survey survey_of_run(const struct run *run);
+void survey_clear(struct survey *survey);
+
+/* The site's ranking by a Find call or, unless `measured`, by heuristics too. Null if none. */
+const GArray *site_ranking(const struct site *site, bool measured);
 
 /* Adds a case, whose text starts with the problem and a colon if there is one. */
-struct finding_case *finding_add_case(struct finding *finding, const struct problem *problem,
-                                      double weight, const char *format, ...) G_GNUC_PRINTF(4, 5);
+struct finding_case *finding_add_case(struct run_finding *finding, const struct problem *problem,
+                                      const struct rnn_spread *spread, double weight,
+                                      const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Adds to the finding's cost, which must all be of one clock. */
+void finding_charge(struct run_finding *finding, enum run_clock clock, uint64_t ns);
+
+/* Adds the GPU time of the op's own calls, if it has any, and returns it. */
+uint64_t finding_charge_op(struct run_finding *finding, const struct op *op);
+
+/* Sets the title: the sentence, and then what the calls cost if that is known. */
+void finding_set_title(struct run_finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+bool math_allows_tensor_cores(const char *math_type);
+
+/* "rank 3 (n1, pid 41)". The caller frees it. */
+char *name_process(const struct process *process);
 
 #endif

@@ -1,65 +1,63 @@
 #include "findings/finder.h"
 
-/* In the order in which they are shown. */
 static const struct {
     const char *name;
-    bool actionable;
-    void (*find)(struct finding *finding, const struct run *run);
+    void (*find)(struct run_finding *finding, const struct survey *survey);
 } finders[] = {
-    {"cudnn_share", false, find_cudnn_share},
+    {"slow_rank", find_slow_rank},
+    {"rank_algorithm", find_rank_algorithm},
+    {"repeated_selection", find_repeated_selection},
+    {"unused_winner", find_unused_winner},
+    {"tensor_core_math", find_tensor_core_math},
+    {"tensor_core_channels", find_tensor_core_channels},
+    {"large_workspace", find_large_workspace},
+    {"call_flood", find_call_flood},
+    {"cudnn_share", find_cudnn_share},
 };
-
-struct finding_case *finding_add_case(struct finding *finding, const struct problem *problem,
-                                      double weight, const char *format, ...)
-{
-    GString *text = g_string_new(NULL);
-    if (problem) {
-        g_autofree char *shape = phrase_problem(problem, NULL);
-        g_string_printf(text, "%s %s: ", problem->kind, shape);
-    }
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_append_vprintf(text, format, arguments);
-    va_end(arguments);
-    struct finding_case found = {problem, NULL, g_string_free(text, FALSE), weight};
-    g_array_append_val(finding->cases, found);
-    return &g_array_index(finding->cases, struct finding_case, finding->cases->len - 1);
-}
 
 static int weightier_first(const void *left, const void *right)
 {
     const struct finding_case *a = left, *b = right;
-    return (a->weight < b->weight) - (a->weight > b->weight);
+    return ORDER(b->weight, a->weight);
+}
+
+/* Ties keep the order of the table, since GLib's sort is stable. */
+static int actionable_first(const void *left, const void *right)
+{
+    return (*(struct run_finding *const *)right)->actionable -
+           (*(struct run_finding *const *)left)->actionable;
 }
 
 static void free_finding(void *pointer)
 {
-    struct finding *finding = pointer;
+    struct run_finding *finding = pointer;
     for (guint i = 0; i < finding->cases->len; i++)
         g_free(g_array_index(finding->cases, struct finding_case, i).text);
     g_array_unref(finding->cases);
     g_free(finding->title);
-    g_free(finding->remedy);
     g_free(finding);
 }
 
 GPtrArray *findings_of_run(const struct run *run)
 {
     GPtrArray *findings = g_ptr_array_new_with_free_func(free_finding);
+    struct survey survey = survey_of_run(run);
     for (size_t i = 0; i < G_N_ELEMENTS(finders); i++) {
-        struct finding *finding = g_new(struct finding, 1);
-        *finding = (struct finding){
+        struct run_finding *finding = g_new(struct run_finding, 1);
+        *finding = (struct run_finding){
             .name = finders[i].name,
-            .actionable = finders[i].actionable,
+            .actionable = true,
             .cost_ns = VALUE_UNKNOWN,
             .cases = g_array_new(FALSE, FALSE, sizeof(struct finding_case)),
         };
-        finders[i].find(finding, run);
+        finders[i].find(finding, &survey);
         g_array_sort(finding->cases, weightier_first);
         if (finding->title)
             g_ptr_array_add(findings, finding);
         else
             free_finding(finding);
     }
+    survey_clear(&survey);
+    g_ptr_array_sort(findings, actionable_first);
     return findings;
 }

@@ -16,17 +16,18 @@ struct finding_case {
     double weight;                 /* orders the cases of one finding, and means nothing else */
 };
 
-struct finding {
+struct run_finding {
     const char *name;     /* as repeated_selection */
     bool actionable;      /* false for what is only worth knowing */
-    char *title;          /* one sentence, with the cost if there is one */
-    char *remedy;         /* what to do; null if there is nothing to be done */
-    int64_t cost_ns;      /* time that was measured to go to it, or VALUE_UNKNOWN */
+    char *title;          /* a sentence, and another on the cost if there is one */
+    const char *remedy;   /* what to do; null if there is nothing to be done */
+    int64_t cost_ns;      /* what the calls concerned took, which is no forecast of a gain; or
+                             VALUE_UNKNOWN */
     enum run_clock clock; /* of cost_ns */
     GArray *cases;        /* struct finding_case, the weightiest first; may be empty */
 };
 
-/* struct finding, at most one of each name, the actionable ones first. The caller unrefs it. */
+/* struct run_finding, at most one of each name, the actionable ones first. The caller unrefs it. */
 GPtrArray *findings_of_run(const struct run *run);
 
 #endif

@@ -17,12 +17,12 @@ static json_t *json_of_case(const struct finding_case *found)
     return object;
 }
 
-static json_t *json_of_cost(const struct finding *finding, enum run_clock clock)
+static json_t *json_of_cost(const struct run_finding *finding, enum run_clock clock)
 {
     return json_of_known(finding->clock == clock ? finding->cost_ns : VALUE_UNKNOWN);
 }
 
-static json_t *json_of_finding(const struct finding *finding)
+static json_t *json_of_finding(const struct run_finding *finding)
 {
     json_t *cases = json_array();
     for (guint i = 0; i < finding->cases->len; i++)

@@ -2,7 +2,7 @@
 
 #include "model/phrase.h"
 
-static void print_finding(struct page *page, const struct finding *finding, size_t most_cases)
+static void print_finding(struct page *page, const struct run_finding *finding, size_t most_cases)
 {
     const GArray *cases = finding->cases;
     page_text(page, finding->actionable ? TONE_WARNING : TONE_PLAIN, "- ", "%s", finding->title);

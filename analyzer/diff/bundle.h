@@ -1,0 +1,36 @@
+/*
+ * What one change is made from. That is mostly one pair of problems; but an RNN layer that ran at
+ * many batch sizes and lengths has too few calls at each, and is judged and told of as a whole.
+ */
+#ifndef DIFF_BUNDLE_H
+#define DIFF_BUNDLE_H
+
+#include "diff/tally.h"
+
+struct pair {
+    const struct tally *sides[SIDES]; /* one may be null */
+};
+
+struct bundle {
+    GArray *pairs;       /* struct pair; at least one */
+    bool of_layer;       /* it is all or part of such a layer */
+    double calls[SIDES]; /* to be compared: a layer's are all in one of its bundles */
+};
+
+/* struct bundle, which point to the tallies. The caller unrefs the array. */
+GPtrArray *bundles_of_tallies(const struct diff *diff, GPtrArray *const tallies[SIDES]);
+
+static inline const struct pair *bundle_pair(const struct bundle *bundle, guint index)
+{
+    return &g_array_index(bundle->pairs, struct pair, index);
+}
+
+static inline bool pair_is_whole(const struct pair *pair)
+{
+    return pair->sides[BEFORE] && pair->sides[AFTER];
+}
+
+/* CAUSE_ALGORITHM, or else knobs and math type, as bits. What either does not know is the same. */
+unsigned choice_changes(const struct choice *before, const struct choice *after);
+
+#endif

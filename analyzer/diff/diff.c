@@ -1,0 +1,136 @@
+#include "diff/diff.h"
+
+#include <math.h>
+
+#include "diff/overall.h"
+#include "diff/settings.h"
+#include "diff/statistics.h"
+
+const struct diff_options diff_usual_options = {
+    .threshold = 0.05,
+    .clock = RUN_CLOCK_GPU,
+    .fail_on = VERDICT_BIT(DIFF_SLOWER) | CAUSE_BIT(CAUSE_FAILURES),
+};
+
+const char *const diff_verdict_words[] = {
+    [DIFF_SLOWER] = "slower",   [DIFF_FASTER] = "faster",
+    [DIFF_SAME] = "same",       [DIFF_INCONCLUSIVE] = "inconclusive",
+    [DIFF_UNTIMED] = "untimed", [DIFF_ADDED] = "added",
+    [DIFF_REMOVED] = "removed",
+};
+
+const char *const cause_words[] = {
+    [CAUSE_FAILURES] = "failures",     [CAUSE_PROBLEM] = "problem",
+    [CAUSE_ALGORITHM] = "algorithm",   [CAUSE_KNOBS] = "knobs",
+    [CAUSE_MATH_TYPE] = "math_type",   [CAUSE_SAME_ALGORITHM] = "same_algorithm",
+    [CAUSE_MORE_CALLS] = "more_calls", [CAUSE_FEWER_CALLS] = "fewer_calls",
+    [CAUSE_WORKSPACE] = "workspace",   [CAUSE_PLANNING] = "planning",
+};
+
+/* The order in which changes are listed. Within a tier, the one with the most at stake leads. */
+enum tier {
+    TIER_TIME_LOST,
+    TIER_FAILURES,
+    TIER_REMOVED,
+    TIER_ADDED, /* its time may be that of something removed, and so is not known to be lost */
+    TIER_OTHER,
+    TIER_TIME_GAINED,
+    TIER_QUIET,
+};
+
+struct place {
+    enum tier tier;
+    double stake;
+    struct change *change;
+};
+
+static struct place place_of(struct change *change)
+{
+    enum tier tier = !change->notable                             ? TIER_QUIET
+                     : change->lost_ns > 0                        ? TIER_TIME_LOST
+                     : change->causes & CAUSE_BIT(CAUSE_FAILURES) ? TIER_FAILURES
+                     : change->verdict == DIFF_REMOVED            ? TIER_REMOVED
+                     : change->verdict == DIFF_ADDED              ? TIER_ADDED
+                     : change->lost_ns < 0                        ? TIER_TIME_GAINED
+                                                                  : TIER_OTHER;
+    const struct usage *usage = change_subject(change);
+    double stake = !isnan(change->lost_ns)   ? fabs(change->lost_ns)
+                   : !isnan(usage->total_ns) ? usage->total_ns
+                                             : __builtin_popcount(change->causes);
+    return (struct place){tier, stake, change};
+}
+
+/* Ties keep the order of the runs, since GLib's sort is stable. */
+static int compare_places(const void *left, const void *right)
+{
+    const struct place *a = left, *b = right;
+    return a->tier != b->tier ? ORDER(a->tier, b->tier) : ORDER(b->stake, a->stake);
+}
+
+static void add_changes(struct diff *diff, const GPtrArray *bundles, const struct setup *setup)
+{
+    g_autoptr(GPtrArray) p_values = g_ptr_array_new();
+    g_autofree double *lone_p = g_new(double, bundles->len);
+    for (guint i = 0; i < bundles->len; i++) {
+        struct change *change = change_measure(diff, bundles->pdata[i]);
+        g_ptr_array_add(diff->changes, change);
+        lone_p[i] = change->p;
+        if (!isnan(change->p))
+            g_ptr_array_add(p_values, &change->p);
+    }
+    correct_for_comparisons(p_values);
+
+    g_autoptr(GArray) places = g_array_sized_new(FALSE, FALSE, sizeof(struct place), bundles->len);
+    for (guint i = 0; i < bundles->len; i++) {
+        struct change *change = diff->changes->pdata[i];
+        change_judge(change, lone_p[i], diff);
+        change_explain(change, diff, bundles->pdata[i], setup);
+        diff->counts[change->verdict]++;
+        diff->notable += change->notable;
+        diff->regression |= change->regression;
+        struct place place = place_of(change);
+        g_array_append_val(places, place);
+    }
+    g_array_sort(places, compare_places);
+    for (guint i = 0; i < places->len; i++)
+        diff->changes->pdata[i] = g_array_index(places, struct place, i).change;
+}
+
+static void clear_remark(void *remark)
+{
+    g_free(((struct remark *)remark)->text);
+}
+
+struct diff *diff_new(const GArray *before, const GArray *after, const struct diff_options *options)
+{
+    struct diff *diff = g_new(struct diff, 1);
+    *diff = (struct diff){
+        .options = *options,
+        .inputs = {before, after},
+        .by_runs = before->len > 1 || after->len > 1,
+        .caveats = g_ptr_array_new_with_free_func(g_free),
+        .remarks = g_array_new(FALSE, FALSE, sizeof(struct remark)),
+        .changes = g_ptr_array_new_with_free_func(change_free),
+    };
+    g_array_set_clear_func(diff->remarks, clear_remark);
+    diff->settings = settings_of_diff(diff);
+
+    g_autoptr(GPtrArray) old = tallies_of_side(diff, BEFORE);
+    g_autoptr(GPtrArray) new = tallies_of_side(diff, AFTER);
+    g_autoptr(GPtrArray) bundles = bundles_of_tallies(diff, (GPtrArray *[]){old, new});
+    struct setup setup = overall_setup(diff, bundles);
+    add_changes(diff, bundles, &setup);
+    overall_conclude(diff, &setup);
+    return diff;
+}
+
+void diff_free(struct diff *diff)
+{
+    g_free(diff->headline);
+    g_free(diff->method);
+    g_array_unref(diff->settings);
+    g_ptr_array_unref(diff->caveats);
+    g_array_unref(diff->remarks);
+    g_ptr_array_unref(diff->changes);
+    g_free(diff);
+}

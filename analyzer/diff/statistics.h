@@ -1,0 +1,33 @@
+/*
+ * Estimates and tests that assume nothing of how durations are distributed. Values in one bin of a
+ * distribution are ties. Every p is two-sided.
+ */
+#ifndef DIFF_STATISTICS_H
+#define DIFF_STATISTICS_H
+
+#include "diff/diff.h"
+
+#define SIGNIFICANCE 0.05
+#define LEAST_SAMPLES 4 /* on each side: the fewest with which a rank test can reach that level */
+
+struct estimate estimate_none(void);
+struct estimate estimate_median(const struct distribution *values);
+
+/* `after` over `before`. Their intervals add as independent errors do. */
+struct estimate estimate_ratio(const struct estimate *before, const struct estimate *after);
+
+/* Whether neither of a ratio's terms exceeds the other by more than `change`. False for NAN. */
+bool ratio_within(double ratio, double change);
+
+/* Mann-Whitney, on two distributions that are not empty. */
+double rank_test(const struct distribution *left, const struct distribution *right);
+
+/* The least p that it can give for samples of these sizes. */
+double rank_test_floor(uint64_t left, uint64_t right);
+
+double sign_test(uint64_t up, uint64_t down);
+
+/* Corrects in place, as Benjamini and Hochberg do, the p to which each element points. */
+void correct_for_comparisons(GPtrArray *p_values);
+
+#endif

@@ -1,0 +1,30 @@
+/* Sums one side of a diff by problem, over all its runs and algorithms. */
+#ifndef DIFF_TALLY_H
+#define DIFF_TALLY_H
+
+#include "diff/diff.h"
+
+/* Calls and times are means over the side's runs. Autotuning trials count for nothing. */
+struct tally {
+    const struct problem *problem; /* first, for pair_up() */
+    struct choice choice;          /* the one with the most calls that did not fail */
+    bool other_choices;
+    bool timed;          /* by the diff's clock, if only in a first call */
+    bool unknown_status; /* some calls may have failed unseen */
+    double calls, failed;
+    int64_t workspace;
+    double total_ns;
+    double planning_ns;          /* NAN if selections were not timed */
+    struct distribution samples; /* steady calls; or, by runs, each run's median of them */
+    double *run_medians;         /* by runs: one for each run, 0 where it has none */
+};
+
+/* struct tally, much in the order of cost. The caller unrefs the array. */
+GPtrArray *tallies_of_side(const struct diff *diff, enum diff_side side);
+
+const struct run *side_run(const struct diff *diff, enum diff_side side, guint index);
+
+/* Whether the side's selections have host times, as those of a log do not. */
+bool side_times_planning(const struct diff *diff, enum diff_side side);
+
+#endif

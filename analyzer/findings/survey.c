@@ -1,0 +1,95 @@
+/* Arranges a run by problem, once for all the finders. */
+#include "findings/finder.h"
+
+static struct site *site_of(struct survey *survey, const struct problem *problem)
+{
+    struct site *site = g_hash_table_lookup(survey->by_problem, problem);
+    if (!site) {
+        site = g_new0(struct site, 1);
+        site->problem = problem;
+        g_hash_table_insert(survey->by_problem, (void *)problem, site);
+        g_ptr_array_add(survey->sites, site);
+    }
+    return site;
+}
+
+static void free_site(void *pointer)
+{
+    struct site *site = pointer;
+    g_slist_free(site->ops);
+    g_slist_free(site->selections);
+    g_free(site);
+}
+
+/* Depthwise convolutions and image inputs gain little from tensor cores, whatever is done. */
+static bool suits_tensor_cores(const struct op *op)
+{
+    const struct problem *problem = &op->problem;
+    const char *dtype = problem->family == PROBLEM_RNN    ? problem->rnn.dtype
+                        : problem->family == PROBLEM_CONV ? problem->conv.dtype
+                                                          : NULL;
+    const struct gpu *gpu = op->platform.gpu;
+    if ((g_strcmp0(dtype, "fp16") != 0 && g_strcmp0(dtype, "bf16") != 0) ||
+        (gpu && gpu->cc >= 0 && gpu->cc < 70) || op->count <= MAX(op->trials, op->failed))
+        return false;
+    if (problem->family == PROBLEM_RNN)
+        return g_strcmp0(op->choice.algo, "STANDARD") == 0;
+    return problem->conv.w.at[0] > 4 && problem->conv.w.at[1] > 4;
+}
+
+static GPtrArray *half_groups_of(const struct run *run)
+{
+    g_autoptr(GPtrArray) ops = g_ptr_array_new();
+    for (guint i = 0; i < run->ops->len; i++) {
+        if (suits_tensor_cores(run->ops->pdata[i]))
+            g_ptr_array_add(ops, run->ops->pdata[i]);
+    }
+    struct run narrowed = *run;
+    narrowed.ops = ops;
+    return groups_of_run(&narrowed);
+}
+
+struct survey survey_of_run(const struct run *run)
+{
+    struct survey survey = {run, g_ptr_array_new_with_free_func(free_site),
+                            g_hash_table_new(problem_hash, problem_equal), half_groups_of(run)};
+    for (guint i = 0; i < run->ops->len; i++) {
+        struct op *op = run->ops->pdata[i];
+        if (op->problem.family == PROBLEM_UNKNOWN)
+            continue;
+        struct site *site = site_of(&survey, &op->problem);
+        site->calls += op->count - op->trials;
+        site->trials += op->trials;
+        if (op->count > op->trials)
+            site->ops = g_slist_append(site->ops, op);
+    }
+    for (guint i = 0; i < run->selections->len; i++) {
+        struct selection *selection = run->selections->pdata[i];
+        if (selection->problem.family == PROBLEM_UNKNOWN)
+            continue;
+        struct site *site = site_of(&survey, &selection->problem);
+        site->selections = g_slist_append(site->selections, selection);
+    }
+    return survey;
+}
+
+void survey_clear(struct survey *survey)
+{
+    g_hash_table_unref(survey->by_problem);
+    g_ptr_array_unref(survey->sites);
+    g_ptr_array_unref(survey->half_groups);
+}
+
+const GArray *site_ranking(const struct site *site, bool measured)
+{
+    const GArray *guessed = NULL;
+    for (const GSList *link = site->selections; link; link = link->next) {
+        const struct selection *selection = link->data;
+        if (!selection->candidates || !selection->candidates->len)
+            continue;
+        if (g_str_has_prefix(selection->function, "cudnnFind"))
+            return selection->candidates;
+        guessed = guessed ? guessed : selection->candidates;
+    }
+    return measured ? NULL : guessed;
+}

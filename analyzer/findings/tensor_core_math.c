@@ -1,0 +1,48 @@
+/* fp16 or bf16 work whose math type forbids tensor cores. The graph API has no math type. */
+#include "findings/finder.h"
+
+#include "common/names.h"
+
+/* With cuDNN 8 or later on Ampere or later, the default may use tensor cores. */
+static bool forbids_tensor_cores(const struct op *op)
+{
+    const struct platform *platform = &op->platform;
+    bool old = (platform->cudnn_version && dnn_release_of(platform->cudnn_version).major < 8) ||
+               (platform->gpu && platform->gpu->cc >= 0 && platform->gpu->cc < 80);
+    return g_strcmp0(op->choice.math_type, "FMA_MATH") == 0 ||
+           (old && g_strcmp0(op->choice.math_type, "DEFAULT_MATH") == 0);
+}
+
+/* Whether cuDNN weighed tensor cores for this problem, and preferred to do without. */
+static bool was_preferred(const struct site *site)
+{
+    const GArray *ranking = site_ranking(site, false);
+    for (guint i = 0; ranking && i < ranking->len; i++) {
+        if (math_allows_tensor_cores(g_array_index(ranking, struct candidate, i).choice.math_type))
+            return i > 0;
+    }
+    return false;
+}
+
+void find_tensor_core_math(struct run_finding *finding, const struct survey *survey)
+{
+    bool known_gpu = true;
+    for (guint i = 0; i < survey->half_groups->len; i++) {
+        const struct group *group = survey->half_groups->pdata[i];
+        const struct op *op = group->ops->pdata[0];
+        if (!forbids_tensor_cores(op) ||
+            was_preferred(g_hash_table_lookup(survey->by_problem, &op->problem)))
+            continue;
+        known_gpu &= op->platform.gpu != NULL;
+        finding_add_case(finding, &op->problem, &group->spread,
+                         (double)finding_charge_op(finding, &group->sum), "%s with %s.",
+                         phrase_counted(group->sum.count, "call").text, op->choice.math_type);
+    }
+    if (!finding->cases->len)
+        return;
+    finding_set_title(finding, "The math type keeps %s off tensor cores%s.",
+                      phrase_counted(finding->cases->len, "half-precision operation").text,
+                      known_gpu ? "" : ", if the GPU has any");
+    finding->remedy = "Set CUDNN_TENSOR_OP_MATH on the convolution or RNN descriptor, before the "
+                      "algorithm is chosen.";
+}
