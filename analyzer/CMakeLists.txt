@@ -3,7 +3,18 @@ file(GLOB stages CONFIGURE_DEPENDS */*.c)
 file(GLOB verbs CONFIGURE_DEPENDS cli/*.c)
 list(REMOVE_ITEM stages ${verbs})
 
-add_library(analyzer STATIC ${stages})
+# The pages' markup, style and script go into the program, which then needs no files beside it.
+file(GLOB web_files CONFIGURE_DEPENDS render/web/*)
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded.c")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND ${CMAKE_COMMAND} "-DOUTPUT=${embedded}" "-DFILES=${web_files}" -P
+          "${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake"
+  DEPENDS embed.cmake ${web_files}
+  COMMENT "Embedding the pages' markup, style and script"
+  VERBATIM)
+
+add_library(analyzer STATIC ${stages} "${embedded}")
 target_include_directories(analyzer PUBLIC .)
 target_compile_definitions(analyzer PUBLIC DNNTRACE_VERSION="${PROJECT_VERSION}"
                                            SHIM_DIR="${SHIM_DIR}")

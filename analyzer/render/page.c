@@ -24,20 +24,45 @@ struct page page_open(FILE *out)
     };
 }
 
-/* Valid UTF-8 with no control characters, so that a name cannot steer the terminal. */
-G_GNUC_PRINTF(1, 0) static char *format_safely(const char *format, va_list arguments)
+/* These would steer a terminal, or turn the rest of the line around. */
+static bool is_control(gunichar character)
 {
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    g_autofree char *valid = g_utf8_make_valid(raw, -1);
+    return g_unichar_iscntrl(character) || (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+char *page_harmless(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *safe = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(character))
-            g_string_append_printf(safe, "\\x%02x", character);
+        if (is_control(character))
+            g_string_append_printf(safe, character < 0x100 ? "\\x%02x" : "\\u%04x", character);
         else
             g_string_append_unichar(safe, character);
     }
     return g_string_free(safe, FALSE);
+}
+
+static int columns_at(const char *at)
+{
+    return g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
+}
+
+int page_columns(const char *text)
+{
+    g_autofree char *safe = page_harmless(text);
+    int columns = 0;
+    for (const char *at = safe; *at; at = g_utf8_next_char(at))
+        columns += columns_at(at);
+    return columns;
+}
+
+G_GNUC_PRINTF(1, 0) static char *format_safely(const char *format, va_list arguments)
+{
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    return page_harmless(raw);
 }
 
 #define FORMATTED(text, format)                                                                    \
@@ -66,9 +91,9 @@ static const char *line_end(const char *text, int room)
 {
     const char *space = NULL, *separator = NULL, *at = text;
     for (; *at; at = g_utf8_next_char(at)) {
-        if (*at == ' ' && at > text)
+        if (*at == ' ' && at > text && at[-1] != ' ')
             space = at;
-        room -= g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
+        room -= columns_at(at);
         if (room < 0)
             return space ? space : separator ? separator : at;
         if (strchr(",/+", *at) && at > text)
@@ -79,7 +104,13 @@ static const char *line_end(const char *text, int room)
 
 static void put_wrapped(struct page *page, enum tone tone, const char *lead, const char *text)
 {
-    int indent = (int)g_utf8_strlen(lead, -1);
+    int indent = page_columns(lead);
+    g_autofree char *joined = NULL;
+    if (indent > page->width - LEAST_ROOM) {
+        text = joined = g_strconcat(lead, text, NULL);
+        lead = "";
+        indent = 0;
+    }
     g_autofree char *blanks = g_strnfill((gsize)indent, ' ');
     do {
         const char *end = line_end(text, MAX(page->width - indent, LEAST_ROOM));
@@ -89,27 +120,41 @@ static void put_wrapped(struct page *page, enum tone tone, const char *lead, con
     } while (*text);
 }
 
+static void put(struct page *page, enum block block, enum tone tone, const char *lead,
+                const char *text)
+{
+    if (page->sink) {
+        page->sink(page->sink_data, block, tone, lead, text);
+        return;
+    }
+    if (page->started && (block == BLOCK_GAP || block == BLOCK_HEADING))
+        fputc('\n', page->out);
+    if (block == BLOCK_LINE)
+        put_line(page, tone, lead, text, strlen(text));
+    else if (block != BLOCK_GAP)
+        put_wrapped(page, tone, lead, text);
+}
+
 void page_gap(struct page *page)
 {
-    if (page->started)
-        fputc('\n', page->out);
+    put(page, BLOCK_GAP, TONE_PLAIN, "", "");
 }
 
 void page_heading(struct page *page, const char *format, ...)
 {
     FORMATTED(text, format);
-    page_gap(page);
-    put_wrapped(page, TONE_STRONG, "", text);
+    put(page, BLOCK_HEADING, TONE_STRONG, "", text);
 }
 
 void page_text(struct page *page, enum tone tone, const char *lead, const char *format, ...)
 {
     FORMATTED(text, format);
-    put_wrapped(page, tone, lead, text);
+    g_autofree char *safe_lead = page_harmless(lead);
+    put(page, BLOCK_TEXT, tone, safe_lead, text);
 }
 
 void page_line(struct page *page, enum tone tone, const char *format, ...)
 {
     FORMATTED(text, format);
-    put_line(page, tone, "", text, strlen(text));
+    put(page, BLOCK_LINE, tone, "", text);
 }

@@ -9,13 +9,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-struct page {
-    FILE *out;
-    int width;
-    bool colour;
-    bool started;
-};
-
 enum tone {
     TONE_PLAIN,
     TONE_STRONG,
@@ -23,6 +16,24 @@ enum tone {
     TONE_GOOD,
     TONE_WARNING,
     TONE_BAD,
+};
+
+enum block {
+    BLOCK_HEADING,
+    BLOCK_TEXT,
+    BLOCK_LINE,
+    BLOCK_GAP,
+};
+
+struct page {
+    FILE *out;
+    int width;
+    bool colour;
+    bool started;
+
+    /* If set, it gets each block unwrapped in place of `out`: so HTML says what the text says. */
+    void (*sink)(void *data, enum block block, enum tone tone, const char *lead, const char *text);
+    void *sink_data;
 };
 
 /* As wide as the terminal or COLUMNS, and 80 columns if there is neither. */
@@ -39,5 +50,11 @@ void page_text(struct page *page, enum tone tone, const char *lead, const char *
 void page_line(struct page *page, enum tone tone, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 void page_gap(struct page *page);
+
+/* Valid UTF-8 with its control characters spelt out, as a page shows it. The caller frees it. */
+char *page_harmless(const char *text);
+
+/* The columns that `text` takes on a page. */
+int page_columns(const char *text);
 
 #endif

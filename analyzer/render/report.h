@@ -7,18 +7,29 @@
 #include "advise/advice.h"
 #include "model/run.h"
 
-#define REPORT_USUAL_TOP 20
-
 struct report {
     const struct run *run;
     const struct advice *advice;
-    const GPtrArray *groups;  /* struct group */
+    const GPtrArray *findings;
+    const GPtrArray *groups;  /* struct group, the costliest first */
+    const GPtrArray *listed;  /* those that ran outside autotuning, in the order asked for */
+    const GPtrArray *ops;     /* the run's, in the order asked for */
+    const char *order;        /* as "calls"; null for time */
     const GPtrArray *caveats; /* sentences */
     const char *range;        /* what it is limited to, or null */
-    size_t top;               /* the most rows of a table that a person is shown */
+    const char *scope;        /* every filter in force, as "range step, rank 2"; or null */
+    size_t top;               /* the most rows of a table that a person is shown; 0 if not said */
 };
+
+/* The rows to show of a table that has `usual` unless the user says otherwise. */
+static inline size_t report_rows(const struct report *report, size_t usual)
+{
+    return report->top ? report->top : usual;
+}
 
 void report_render_text(FILE *out, const struct report *report);
 void report_render_json(FILE *out, const struct report *report);
+void report_render_csv(FILE *out, const struct report *report);
+void report_render_html(FILE *out, const struct report *report);
 
 #endif

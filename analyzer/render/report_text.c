@@ -1,42 +1,41 @@
-/* The report for a terminal. Each operation takes two lines, so that no shape is cut short. */
+/* The report for a terminal. No shape is cut short: where a line is too narrow, it gets another. */
 #include "render/report.h"
 
-#include <string.h>
-
-#include "model/phrase.h"
 #include "model/words.h"
 #include "render/advice_text.h"
+#include "render/findings_text.h"
 #include "render/page.h"
+#include "render/report_words.h"
 
-#define FIGURES "%7s %5s %6s %8s %8s %8s %9s  "
 #define LAYERS_IN_FULL 5
-#define MINOR_ROWS 10 /* for the tables below the operations, unless more rows are asked for */
+#define MAIN_ROWS 20
+#define PLANNING_ROWS 5
+#define COUNT_ROWS 10
+#define FLOWING_ROOM 56 /* a convolution's shape and engine */
 
-static void add_distinct(GString *list, GHashTable *seen, const char *item)
-{
-    if (item && g_hash_table_add(seen, (void *)g_intern_string(item)))
-        g_string_append_printf(list, "%s%s", list->len ? " and " : "", item);
-}
+/* The columns that the rows shown need. A figure that no row has takes none. */
+struct layout {
+    int figures[FIGURE_COUNT]; /* each with the space before it */
+    int kind, shape, outcome;
+    bool fits; /* no row needs more lines than its style has */
+    enum {
+        LAYOUT_STACKED, /* the kind and shape go above the figures and the algorithm */
+        LAYOUT_FLOWING, /* the shape and algorithm follow the kind, and may wrap */
+        LAYOUT_ALIGNED, /* each has a column */
+    } style;
+};
+
+struct row {
+    const char *figures[FIGURE_COUNT];
+    const char *kind, *shape, *outcome;
+};
 
 static void print_context(struct page *page, const struct report *report)
 {
-    const GPtrArray *processes = report->run->processes;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) versions = g_string_new(NULL);
-    g_autoptr(GString) gpus = g_string_new(NULL);
-    for (guint i = 0; i < processes->len; i++) {
-        const struct process *process = processes->pdata[i];
-        add_distinct(versions, seen, word_for_version(process->cudnn_version));
-        for (guint j = 0; j < process->gpus->len; j++)
-            add_distinct(gpus, seen, phrase_gpu(process->gpus->pdata[j]).text);
-    }
-    const struct process *first = processes->pdata[0];
-    page_text(page, TONE_FAINT, "", "%s%s, cuDNN %s, on %s%s%s",
-              first->program ? first->program : "A program",
-              processes->len > 1 ? word_printf(" (%u processes)", processes->len) : "",
-              versions->len ? versions->str : "of unknown version",
-              gpus->len ? gpus->str : phrase_gpu(NULL).text, report->range ? "; only range " : "",
-              report->range ? report->range : "");
+    const char *versions = words_versions(report->run);
+    page_text(page, TONE_FAINT, "", "%s, cuDNN %s, on %s%s%s", words_programs(report->run),
+              versions ? versions : "of unknown version", words_gpus(&report->run, 1),
+              report->scope ? "; only " : "", report->scope ? report->scope : "");
 }
 
 static void print_rest(struct page *page, guint total, size_t shown)
@@ -46,185 +45,219 @@ static void print_rest(struct page *page, guint total, size_t shown)
                   phrase_count(total - shown).text);
 }
 
-static struct phrase quantile(const struct distribution *times,
-                              uint64_t (*take)(const struct distribution *))
+/* The first row is the header. */
+static GArray *operation_rows(const struct report *report, size_t most, bool in_full)
 {
-    return times->count ? phrase_duration((double)take(times)) : (struct phrase){"-"};
-}
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct row));
+    struct row row = {.kind = "operation", .shape = "shape", .outcome = "algorithm"};
+    for (int column = 0; column < FIGURE_COUNT; column++)
+        row.figures[column] = figure_names[column];
+    g_array_append_val(rows, row);
 
-static const char *remarks_on(const struct op *op)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (op->failed)
-        g_string_append_printf(text, "; %s failed", phrase_count(op->failed).text);
-    if (op->trials)
-        g_string_append_printf(text, "; %s", phrase_counted(op->trials, "autotuning trial").text);
-    return g_intern_string(text->str);
-}
-
-static void print_group(struct page *page, const struct run *run, const struct group *group,
-                        uint64_t run_total)
-{
-    const struct op *op = &group->sum;
-    const struct timing *timing = run_timing(run, op);
-    g_autofree char *shape = phrase_problem(&op->problem, &group->spread);
-    g_autofree char *choice = phrase_choice(&op->choice);
-    g_autofree char *kind = g_strdup_printf("%.40s  ", op->problem.kind);
-    page_text(page, TONE_STRONG, g_strcanon(kind, G_CSET_a_2_z G_CSET_DIGITS "_ ", '?'), "%s",
-              shape);
-
-    bool timed = timing_count(timing);
-    double total = (double)timing_total(timing);
-    g_autofree char *figures = g_strdup_printf(
-        FIGURES, timed ? phrase_duration(total).text : "-",
-        timed && run_total ? phrase_share(total / (double)run_total).text : "-",
-        phrase_count(op->count).text, quantile(&timing->steady, distribution_median).text,
-        quantile(&timing->steady, distribution_p95).text,
-        quantile(&timing->first, distribution_median).text, phrase_bytes(op->workspace).text);
-    g_autofree char *rest = g_strconcat(choice, remarks_on(op), NULL);
-    if (strlen(figures) + strlen(rest) <= (size_t)page->width) {
-        page_line(page, TONE_PLAIN, "%s%s", figures, rest);
-    } else {
-        page_line(page, TONE_PLAIN, "%s", g_strchomp(figures));
-        page_text(page, TONE_PLAIN, "           ", "%s", rest);
+    uint64_t total = run_total_ns(report->run);
+    for (guint i = 0; i < MIN(report->listed->len, most); i++) {
+        const struct group *group = report->listed->pdata[i];
+        struct figure figures[FIGURE_COUNT];
+        figures_of_op(figures, report->run, &group->sum, total);
+        for (int column = 0; column < FIGURE_COUNT; column++)
+            row.figures[column] = g_intern_string(figures[column].phrase.text);
+        g_autofree char *shape = phrase_problem(&group->sum.problem, &group->spread);
+        row.kind = group->sum.problem.kind;
+        row.shape = g_intern_string(shape);
+        row.outcome = words_outcome(&group->sum, in_full);
+        g_array_append_val(rows, row);
     }
+    return rows;
 }
 
-static bool only_tried(const struct group *group)
+static void widen(int *width, const char *text)
 {
-    return group->sum.trials == group->sum.count;
+    int columns = page_columns(text);
+    *width = MAX(*width, columns);
 }
 
-static void print_trials(struct page *page, const struct report *report)
+static struct layout lay_out(const GArray *rows, const bool *present, int room)
 {
-    uint64_t configurations = 0, calls = 0, total = 0;
-    for (guint i = 0; i < report->groups->len; i++) {
-        const struct group *group = report->groups->pdata[i];
-        configurations += only_tried(group);
-        calls += group->sum.trials;
-        total += run_timing(report->run, &group->sum)->trials.total;
+    struct layout layout = {0};
+    for (guint i = 0; i < rows->len; i++) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        for (int column = 0; column < FIGURE_COUNT; column++)
+            widen(&layout.figures[column], present[column] ? row->figures[column] : "");
+        widen(&layout.kind, row->kind);
+        widen(&layout.shape, row->shape);
+        widen(&layout.outcome, row->outcome);
     }
-    if (calls)
-        page_text(page, TONE_PLAIN, "  ",
-                  "Autotuning took %s in %s, which no median includes. Only the JSON report lists "
-                  "the %s that lost.",
-                  phrase_duration((double)total).text, phrase_counted(calls, "trial").text,
-                  phrase_counted(configurations, "configuration").text);
+    /* These columns' headings are wider than their figures, which sets them apart already. */
+    static const bool close[FIGURE_COUNT] = {
+        [FIGURE_SHARE] = true, [FIGURE_CALLS] = true, [FIGURE_WORKSPACE] = true};
+    int used = 0;
+    for (int column = 0; column < FIGURE_COUNT; column++) {
+        if (present[column] && used)
+            layout.figures[column] += close[column] ? 1 : 2;
+        used += layout.figures[column];
+    }
+    room -= used + 2;
+    int after_kind = room - layout.kind - 2;
+    layout.style = layout.shape + 2 + layout.outcome <= after_kind ? LAYOUT_ALIGNED
+                   : after_kind >= FLOWING_ROOM                    ? LAYOUT_FLOWING
+                                                                   : LAYOUT_STACKED;
+    layout.fits = layout.style == LAYOUT_ALIGNED ||
+                  (layout.style == LAYOUT_STACKED && layout.outcome <= room);
+    return layout;
+}
+
+static void append_padded(GString *line, const char *text, int width)
+{
+    g_string_append_printf(line, "%s%*s", text, width - page_columns(text) + 2, "");
+}
+
+static void print_stacked(struct page *page, const char *figures, const struct row *row,
+                          bool header)
+{
+    enum tone tone = header ? TONE_FAINT : TONE_PLAIN;
+    if (!header)
+        page_text(page, TONE_STRONG, word_printf("%s  ", row->kind), "%s", row->shape);
+    if (*row->outcome && page_columns(figures) + 2 + page_columns(row->outcome) <= page->width) {
+        page_line(page, tone, "%s  %s", figures, row->outcome);
+        return;
+    }
+    page_text(page, tone, "", "%s", figures);
+    if (*row->outcome && !header)
+        page_text(page, tone, "    ", "%s", row->outcome);
+}
+
+static void print_row(struct page *page, const struct layout *layout, const struct row *row,
+                      bool header)
+{
+    enum tone tone = header ? TONE_FAINT : TONE_PLAIN;
+    g_autoptr(GString) lead = g_string_new(NULL);
+    for (int column = 0; column < FIGURE_COUNT; column++) {
+        if (layout->figures[column])
+            g_string_append_printf(lead, "%*s", layout->figures[column], row->figures[column]);
+    }
+    if (layout->style == LAYOUT_STACKED) {
+        print_stacked(page, lead->str, row, header);
+        return;
+    }
+    g_string_append(lead, "  ");
+    append_padded(lead, row->kind, layout->kind);
+    if (layout->style == LAYOUT_FLOWING || !*row->outcome) {
+        page_text(page, tone, lead->str, "%s%s%s", row->shape, *row->outcome ? "; " : "",
+                  row->outcome);
+        return;
+    }
+    append_padded(lead, row->shape, layout->shape);
+    page_line(page, tone, "%s%s", lead->str, row->outcome);
+}
+
+static bool any_knobs(const struct report *report, size_t most)
+{
+    for (guint i = 0; i < MIN(report->listed->len, most); i++) {
+        const char *knobs = ((const struct group *)report->listed->pdata[i])->sum.choice.knobs;
+        if (knobs && *knobs)
+            return true;
+    }
+    return false;
+}
+
+static void print_table(struct page *page, const struct report *report)
+{
+    size_t most = report_rows(report, MAIN_ROWS);
+    bool present[FIGURE_COUNT];
+    figures_present(present, report, most);
+    GArray *rows = operation_rows(report, most, true);
+    bool in_full = lay_out(rows, present, page->width).fits;
+    if (!in_full) {
+        g_array_unref(rows);
+        rows = operation_rows(report, most, false);
+    }
+    struct layout layout = lay_out(rows, present, page->width);
+    for (guint i = 0; i < rows->len; i++)
+        print_row(page, &layout, &g_array_index(rows, struct row, i), i == 0);
+    g_array_unref(rows);
+    print_rest(page, report->listed->len, most);
+    if (!in_full && any_knobs(report, most))
+        page_text(page, TONE_FAINT, "  ", "A wider terminal or another --format shows the knobs.");
 }
 
 static void print_operations(struct page *page, const struct report *report)
 {
-    const struct run *run = report->run;
-    uint64_t total = run_total_ns(run);
-    if (run->clock == RUN_CLOCK_NONE)
-        page_heading(page, "Operations, none of them timed");
-    else
-        page_heading(page, "Operations by %s time, %s in all",
-                     run->clock == RUN_CLOCK_GPU ? "GPU" : "host",
-                     phrase_duration((double)total).text);
-    if (run->clock == RUN_CLOCK_HOST)
-        page_text(page, TONE_WARNING, "",
-                  "There are no GPU times. Host time is what it took to queue the work, and says "
-                  "little of how long the GPU took.");
-    page_line(page, TONE_FAINT, FIGURES "%s", "total", "share", "calls", "median", "p95", "first",
-              "workspace", "algorithm");
-
-    guint listed = 0;
-    for (guint i = 0; i < report->groups->len; i++) {
-        if (!only_tried(report->groups->pdata[i]) && listed++ < report->top)
-            print_group(page, run, report->groups->pdata[i], total);
-    }
-    print_rest(page, listed, report->top);
-    print_trials(page, report);
+    page_heading(page, "%s", words_operations_heading(report));
+    if (report->run->clock == RUN_CLOCK_HOST)
+        page_text(page, TONE_WARNING, "", WORDS_HOST_CLOCK);
+    if (report->listed->len)
+        print_table(page, report);
+    const char *autotuning = words_autotuning(report);
+    if (autotuning)
+        page_text(page, TONE_PLAIN, "  ", "%s", autotuning);
 }
 
-static size_t minor_rows(const struct report *report)
+static void print_selection(struct page *page, const struct selection *selection, bool timed)
 {
-    return report->top == REPORT_USUAL_TOP ? MINOR_ROWS : report->top;
-}
-
-static void print_selection(struct page *page, const struct selection *selection)
-{
-    g_autofree char *shape = phrase_problem(&selection->problem, NULL);
-    g_autoptr(GString) what = g_string_new(selection->function);
-    if (selection->step)
-        g_string_append_printf(what, " (%s)", selection->step);
-    if (selection->problem.family != PROBLEM_UNKNOWN)
-        g_string_append_printf(what, " for %s %s", selection->problem.kind, shape);
-    if (selection->candidates && selection->candidates->len) {
-        const struct candidate *best = &g_array_index(selection->candidates, struct candidate, 0);
-        g_autofree char *choice = phrase_choice(&best->choice);
-        g_string_append_printf(what, "; ranked first: %s", best->failure ? "none" : choice);
-    }
-    g_autofree char *figures = g_strdup_printf(
-        "%9s %7s  ",
-        selection->host.count ? phrase_duration((double)selection->host.total).text : "-",
-        phrase_count(selection->count).text);
-    page_text(page, TONE_PLAIN, figures, "%s", what->str);
+    const char *figures = word_printf("%*s%7s  ", timed ? 7 : 0,
+                                      timed ? figure_of_planning(selection).phrase.text : "",
+                                      phrase_count(selection->count).text);
+    const char *purpose = words_selection(selection);
+    page_text(page, TONE_PLAIN, figures, "%s%s%s", words_selector(selection),
+              *purpose ? " for " : "", purpose);
 }
 
 static void print_selections(struct page *page, const struct report *report)
 {
     const GPtrArray *selections = report->run->selections;
-    uint64_t total = 0;
-    for (guint i = 0; i < selections->len; i++)
-        total += ((const struct selection *)selections->pdata[i])->host.total;
-    if (total)
-        page_heading(page, "Start-up and planning by host time, %s in all",
-                     phrase_duration((double)total).text);
-    else
-        page_heading(page, "Start-up and planning");
-    page_line(page, TONE_FAINT, "%9s %7s", "total", "calls");
-    for (guint i = 0; i < MIN(selections->len, minor_rows(report)); i++)
-        print_selection(page, selections->pdata[i]);
-    print_rest(page, selections->len, minor_rows(report));
+    size_t most = report_rows(report, PLANNING_ROWS);
+    bool timed = figure_of_planning(selections->pdata[0]).value >= 0;
+    page_heading(page, "%s", words_planning_heading(report->run));
+    page_line(page, TONE_FAINT, "%s%7s  function", timed ? "  total" : "", "calls");
+    for (guint i = 0; i < MIN(selections->len, most); i++)
+        print_selection(page, selections->pdata[i], timed);
+    print_rest(page, selections->len, most);
+}
+
+static const char *count_lead(uint64_t count)
+{
+    return word_printf("%7s  ", phrase_count(count).text);
 }
 
 static void print_failures(struct page *page, const struct report *report)
 {
     const GPtrArray *failures = report->run->failures;
+    size_t most = report_rows(report, MAIN_ROWS);
     page_heading(page, "Failed calls");
-    for (guint i = 0; i < MIN(failures->len, report->top); i++) {
+    for (guint i = 0; i < MIN(failures->len, most); i++) {
         const struct failure_count *failure = failures->pdata[i];
-        g_autofree char *count = g_strdup_printf("%9s  ", phrase_count(failure->count).text);
-        page_text(page, TONE_BAD, count, "%s: %s", failure->function, failure->status);
+        page_text(page, TONE_BAD, count_lead(failure->count), "%s: %s", failure->function,
+                  failure->status);
     }
-    print_rest(page, failures->len, report->top);
+    print_rest(page, failures->len, most);
 }
 
 static void print_counts(struct page *page, const struct report *report)
 {
     const GPtrArray *functions = report->run->functions;
+    size_t most = report_rows(report, COUNT_ROWS);
     page_heading(page, "Calls, %s in all", phrase_count(run_call_count(report->run)).text);
-    for (guint i = 0; i < MIN(functions->len, minor_rows(report)); i++) {
+    for (guint i = 0; i < MIN(functions->len, most); i++) {
         const struct function_count *row = functions->pdata[i];
-        page_line(page, TONE_PLAIN, "%9s  %s", phrase_count(row->count).text, row->function);
+        page_text(page, TONE_PLAIN, count_lead(row->count), "%s", row->function);
     }
-    print_rest(page, functions->len, minor_rows(report));
-}
-
-static bool has_rnn(const struct run *run)
-{
-    for (guint i = 0; i < run->ops->len; i++) {
-        if (g_str_has_prefix(((const struct op *)run->ops->pdata[i])->problem.kind, "rnn_"))
-            return true;
-    }
-    return false;
+    print_rest(page, functions->len, most);
 }
 
 void report_render_text(FILE *out, const struct report *report)
 {
     const struct run *run = report->run;
     struct page page = page_open(out);
-    if (run->processes->len)
+    if (run->processes->len || run->ops->len)
         print_context(&page, report);
     for (guint i = 0; i < report->caveats->len; i++)
         page_text(&page, TONE_WARNING, "Note: ", "%s", (char *)report->caveats->pdata[i]);
 
-    advice_render_text(&page, report->advice,
-                       report->top == REPORT_USUAL_TOP ? LAYERS_IN_FULL : report->top);
-    if (run->functions->len && !has_rnn(run))
-        page_heading(&page, "No RNN was traced, so no persistent algorithm would have helped.");
+    advice_render_text(&page, report->advice, report_rows(report, LAYERS_IN_FULL));
+    const char *without_rnn = words_without_rnn(report);
+    if (without_rnn)
+        page_heading(&page, "%s", without_rnn);
+    findings_render_text(&page, report->findings, report_rows(report, FINDINGS_USUAL_CASES));
     if (run->ops->len)
         print_operations(&page, report);
     if (run->selections->len)

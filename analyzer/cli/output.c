@@ -1,0 +1,80 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+static bool is_stdout(const char *path)
+{
+    return !path || g_str_equal(path, "-");
+}
+
+static int refuse(const char *path, int reason)
+{
+    return cli_error("cannot write %s: %s", path, g_strerror(reason));
+}
+
+void output_check(const char *path, char *const *inputs, int count)
+{
+    struct stat output, input;
+    if (is_stdout(path))
+        return;
+    if (stat(path, &output) != 0) {
+        g_autofree char *folder = g_path_get_dirname(path);
+        if (!*path || access(folder, W_OK) != 0)
+            exit(refuse(path, errno));
+        return;
+    }
+    if (S_ISDIR(output.st_mode))
+        exit(refuse(path, EISDIR));
+    if (access(path, W_OK) != 0)
+        exit(refuse(path, errno));
+    for (int i = 0; i < count; i++) {
+        if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            cli_misuse("-o would replace the input %s", inputs[i]);
+    }
+}
+
+/* Takes the descriptor. Returns 0, or what went wrong. */
+static int fill_descriptor(int descriptor, void (*fill)(FILE *, const void *), const void *data)
+{
+    FILE *out = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!out)
+        return errno;
+    fill(out, data);
+    int reason = fflush(out) != 0 ? errno : ferror(out) ? EIO : 0;
+    return fclose(out) != 0 && !reason ? errno : reason;
+}
+
+int output_write(const char *path, void (*fill)(FILE *out, const void *data), const void *data)
+{
+    if (is_stdout(path)) {
+        fill(stdout, data);
+        return EXIT_SUCCESS;
+    }
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        int reason = fill_descriptor(open(path, O_WRONLY | O_CLOEXEC), fill, data);
+        return reason ? refuse(path, reason) : EXIT_SUCCESS;
+    }
+
+    g_autofree char *real = realpath(path, NULL); /* a link stays a link */
+    const char *target = real ? real : path;
+    g_autofree char *draft = g_strconcat(target, ".part-XXXXXX", NULL);
+    int descriptor =
+        g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, exists ? (int)(old.st_mode & 0777) : 0666);
+    if (descriptor < 0)
+        return refuse(path, errno);
+    int reason = fill_descriptor(descriptor, fill, data);
+    if (!reason && rename(draft, target) == 0)
+        return EXIT_SUCCESS;
+    reason = reason ? reason : errno;
+    unlink(draft);
+    return refuse(path, reason);
+}

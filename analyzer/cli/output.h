@@ -1,0 +1,13 @@
+/* Where a verb's result goes: stdout, or a file that is replaced only by a whole new one. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <stdio.h>
+
+/* Exits if `path`, which may be null, is one of the inputs or cannot be written. */
+void output_check(const char *path, char *const *inputs, int count);
+
+/* Has `fill` write to `path`, or to stdout if that is null or "-". Returns the exit status. */
+int output_write(const char *path, void (*fill)(FILE *out, const void *data), const void *data);
+
+#endif

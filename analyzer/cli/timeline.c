@@ -1,0 +1,203 @@
+/* dnntrace timeline */
+#include "timeline/timeline.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "cli/reading.h"
+#include "model/caveats.h"
+#include "model/phrase.h"
+#include "model/words.h"
+#include "render/timeline_json.h"
+
+#define USUAL_LIMIT 100000
+#define MOST_SECONDS 1e8
+#define NS_PER_S 1000000000
+
+static const char help[] =
+    "Usage: dnntrace timeline [OPTIONS] INPUT...\n"
+    "\n"
+    "Writes Chrome trace JSON, which ui.perfetto.dev opens, with a track for each\n"
+    "thread and each stream. An INPUT is a trace folder. GPU durations are measured\n"
+    "and GPU start times are not: work is drawn as early as it can have run.\n"
+    "\n"
+    "  -o FILE           write there, and not to stdout\n"
+    "  --from SECONDS    only calls that began this long after the first, or later\n"
+    "  --until SECONDS   only calls that began before then\n"
+    "  --limit N         keep the first N calls and ranges (100,000); 0 keeps all\n" READING_HELP;
+
+struct request {
+    const char *output;
+    char **inputs;
+    int input_count;
+    double from_s, until_s; /* the latter is negative if it was not given */
+    size_t limit;
+    struct read_options reading;
+};
+
+struct result {
+    struct timeline *timeline;
+    struct run *run; /* null if the inputs could not be read */
+    GPtrArray *notes;
+};
+
+static struct request parse(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"from", required_argument, NULL, 'f'},
+        {"until", required_argument, NULL, 'u'},
+        {"limit", required_argument, NULL, 'l'},
+        READING_OPTIONS,
+        {0},
+    };
+    struct request request = {.until_s = -1, .limit = USUAL_LIMIT};
+    for (int option; (option = cli_next_option(argc, argv, "o:", options)) != -1;) {
+        if (option == 'o')
+            request.output = optarg;
+        else if (option == 'f')
+            request.from_s = cli_parse_number("--from", optarg, 0, MOST_SECONDS);
+        else if (option == 'u')
+            request.until_s = cli_parse_number("--until", optarg, 0, MOST_SECONDS);
+        else if (option == 'l')
+            request.limit = (size_t)cli_parse_integer("--limit", optarg, 0, INT32_MAX);
+        else
+            reading_take_option(&request.reading, option, optarg);
+    }
+    request.inputs = argv + optind;
+    request.input_count = argc - optind;
+    request.limit = request.limit ? request.limit : SIZE_MAX;
+    if (!request.input_count)
+        cli_misuse("timeline needs an INPUT: the folder that 'dnntrace record' wrote");
+    if (request.until_s >= 0 && request.until_s <= request.from_s)
+        cli_misuse("--until must be later than --from");
+    if (!request.output && isatty(STDOUT_FILENO))
+        cli_misuse("a timeline is for a viewer, not a terminal; give -o FILE");
+    output_check(request.output, request.inputs, request.input_count);
+    return request;
+}
+
+static void take_call(const struct call *call, void *timeline)
+{
+    timeline_add_call(timeline, call);
+}
+
+static void take_range(const struct range_change *change, void *timeline)
+{
+    timeline_change_range(timeline, change->process, change->thread, change->time_ns,
+                          change->range);
+}
+
+static struct result read_window(const struct request *request, struct window window)
+{
+    struct result result = {timeline_new(window), .notes = g_ptr_array_new()};
+    struct read_options options = request->reading;
+    options.on_call = take_call;
+    options.on_range = take_range;
+    options.data = result.timeline;
+    result.run = reading_run(request->inputs, request->input_count, options);
+    return result;
+}
+
+static void result_clear(struct result *result)
+{
+    g_ptr_array_unref(result->notes);
+    timeline_free(result->timeline);
+    if (result->run)
+        run_free(result->run);
+}
+
+static int64_t seconds_after(int64_t origin_ns, double seconds)
+{
+    int64_t offset_ns = llround(seconds * NS_PER_S);
+    return origin_ns > INT64_MAX - offset_ns ? INT64_MAX : origin_ns + offset_ns;
+}
+
+/* Which call was the first is known only at the end, so a window takes a reading of its own. */
+static bool find_window(const struct request *request, struct window *window)
+{
+    *window = (struct window){0, INT64_MAX, request->limit};
+    if (request->from_s == 0 && request->until_s < 0)
+        return true;
+    struct result survey = read_window(request, (struct window){0});
+    bool read = survey.run;
+    window->from_ns = seconds_after(survey.timeline->first_ns, request->from_s);
+    if (request->until_s >= 0)
+        window->until_ns = seconds_after(survey.timeline->first_ns, request->until_s);
+    result_clear(&survey);
+    return read;
+}
+
+static void add_note(struct result *result, const char *text)
+{
+    g_ptr_array_add(result->notes, (char *)g_intern_string(text));
+}
+
+static void add_notes(struct result *result)
+{
+    const struct timeline *timeline = result->timeline;
+    bool has_streams = false;
+    for (guint i = 0; i < timeline->tracks->len; i++) {
+        const struct track *track = timeline->tracks->pdata[i];
+        has_streams |= track->is_stream && track->used;
+    }
+    if (has_streams)
+        add_note(result, "GPU durations are measured, and GPU start times are not. Work is drawn "
+                         "on its stream as early as it can have run, and may have run later.");
+    const char *scope = reading_scope(result->run);
+    if (scope)
+        add_note(result, word_printf("Only %s is shown.", scope));
+    if (timeline->outside)
+        add_note(result, word_printf("The time window leaves out %s.",
+                                     phrase_counted(timeline->outside, "call").text));
+    if (timeline->beyond) {
+        int64_t cut_ns = timeline->cut_ns - timeline->first_ns;
+        add_note(result,
+                 word_printf("The limit of %s calls and ranges leaves out the last %s. Go on "
+                             "with --from %" PRId64 ".%09" PRId64 ", or raise --limit.",
+                             phrase_count(timeline->window.limit).text,
+                             phrase_count(timeline->beyond).text, cut_ns / NS_PER_S,
+                             cut_ns % NS_PER_S));
+    }
+    g_autoptr(GPtrArray) caveats = caveats_of_run(result->run);
+    for (guint i = 0; i < caveats->len; i++)
+        add_note(result, caveats->pdata[i]);
+}
+
+static void render(FILE *out, const void *data)
+{
+    const struct result *result = data;
+    timeline_render_json(out, result->timeline, result->run, result->notes);
+}
+
+static int write_result(const struct request *request, struct result *result)
+{
+    struct timeline *timeline = result->timeline;
+    timeline_finish(timeline);
+    if (!timeline->slices->len && timeline->outside)
+        return cli_error("no call began in that window; the calls span %.6f seconds",
+                         (double)(timeline->last_ns - timeline->first_ns) / NS_PER_S);
+    add_notes(result);
+    int status = output_write(request->output, render, result);
+    for (guint i = 0; status == EXIT_SUCCESS && i < result->notes->len; i++)
+        cli_warn("%s", (char *)result->notes->pdata[i]);
+    return status;
+}
+
+static int run_timeline(int argc, char **argv)
+{
+    struct request request = parse(argc, argv);
+    struct window window;
+    if (!find_window(&request, &window))
+        return EXIT_TROUBLE;
+    struct result result = read_window(&request, window);
+    int status = result.run ? write_result(&request, &result) : EXIT_TROUBLE;
+    result_clear(&result);
+    return status;
+}
+
+const struct verb timeline_verb = {"timeline", "write a trace as a timeline for Perfetto", help,
+                                   EXIT_TROUBLE, run_timeline};

@@ -1,0 +1,14 @@
+/* A timeline in Chrome's trace event format, which Perfetto opens, written an event at a time. */
+#ifndef RENDER_TIMELINE_JSON_H
+#define RENDER_TIMELINE_JSON_H
+
+#include <stdio.h>
+
+#include "model/run.h"
+#include "timeline/timeline.h"
+
+/* Times count from the timeline's first event. `notes` are sentences for whoever opens it. */
+void timeline_render_json(FILE *out, const struct timeline *timeline, const struct run *run,
+                          const GPtrArray *notes);
+
+#endif
