@@ -5,6 +5,7 @@
 
 #include "model/words.h"
 #include "render/advice_json.h"
+#include "render/findings_json.h"
 #include "render/json_values.h"
 
 static json_t *json_of_count(uint64_t count)
@@ -208,6 +209,7 @@ void report_render_json(FILE *out, const struct report *report)
     json_write_member(&writer, "filters", json_of_texts(run->filters));
     json_write_member(&writer, "ranges", json_of_texts(run->ranges));
     json_write_member(&writer, "rnn_layers", advice_json_of_layers(report->advice));
+    json_write_member(&writer, "findings", json_of_findings(report->findings));
 
     json_write_key(&writer, "ops");
     for (guint i = 0; i < run->ops->len; i++)
