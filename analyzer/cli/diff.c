@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "read/input.h"
+#include "render/diff_html.h"
 #include "render/diff_json.h"
 #include "render/diff_markdown.h"
 #include "render/diff_text.h"
@@ -28,9 +29,9 @@ static const char help[] =
     "  --range NAME          only what ran inside the range of that name\n"
     "  --top N               changes to show (20); 0 shows all\n";
 
-static const char *const format_names[] = {"text", "json", "markdown", NULL};
+static const char *const format_names[] = {"text", "json", "markdown", "html", NULL};
 static void (*const renderers[])(FILE *out, const struct diff *diff, size_t top) = {
-    diff_render_text, diff_render_json, diff_render_markdown};
+    diff_render_text, diff_render_json, diff_render_markdown, diff_render_html};
 
 static const struct {
     const char *word;
