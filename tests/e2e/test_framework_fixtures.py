@@ -23,6 +23,7 @@ def algorithms(document, kind, shape):
         ("torch16-layers", "7.6.5", "STANDARD", "IMPLICIT_PRECOMP_GEMM"),
         ("torch21-layers", "8.9.7", SMALL_H, "engine 12"),
         ("torch210-layers", "9.10.2", SMALL_H, "engine 12"),
+        ("torch210-benchmark", "9.10.2", SMALL_H, "engine 12"),
     ],
 )
 def test_one_pytorch_model_reads_the_same_on_every_cudnn(fixture, cudnn, lstm_algo, conv_algo):
