@@ -47,7 +47,7 @@ static void doubt(struct inquiry *inquiry, enum diff_side short_side)
     if (!inquiry->setup->incomplete[short_side])
         return;
     inquiry->change->uncertain = true;
-    SAY(inquiry, "The recording of %s is incomplete, which may be all there is to that.",
+    SAY(inquiry, "The recording of %s may be incomplete, which would explain that.",
         short_side == BEFORE ? "BEFORE" : "AFTER");
 }
 

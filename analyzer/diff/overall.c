@@ -16,10 +16,23 @@
 
 static const char *const side_names[SIDES] = {"BEFORE", "AFTER"};
 
+/* Any of them may be one that seems to be missing. */
+static uint64_t count_shapeless(const struct run *run)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < run->ops->len; i++) {
+        const struct op *op = run->ops->pdata[i];
+        if (op->problem.family == PROBLEM_UNKNOWN &&
+            problem_family_of_kind(op->problem.kind) != PROBLEM_LAYER)
+            count += op->count;
+    }
+    return count;
+}
+
 /* A warning of the reader's may be of a damaged trace, or of a log that was cut off. */
 static bool is_incomplete(const struct run *run)
 {
-    bool incomplete = run->lost_events || run->warnings->len;
+    bool incomplete = run->lost_events || run->warnings->len || count_shapeless(run);
     for (guint i = 0; i < run->processes->len; i++)
         incomplete |= ((const struct process *)run->processes->pdata[i])->cut_short;
     return incomplete;
@@ -142,6 +155,11 @@ static void add_run_caveats(struct diff *diff)
     for (int side = 0; side < SIDES; side++) {
         for (guint run = 0; run < diff->inputs[side]->len; run++) {
             g_autoptr(GPtrArray) caveats = caveats_of_run(side_run(diff, side, run));
+            if (count_shapeless(side_run(diff, side, run)))
+                g_ptr_array_add(
+                    caveats,
+                    g_strdup(
+                        "The shapes of some operations are unknown, so they cannot be paired."));
             for (guint i = 0; i < caveats->len; i++) {
                 void *text = (void *)g_intern_string(caveats->pdata[i]);
                 guint sides = GPOINTER_TO_UINT(g_hash_table_lookup(sides_of, text));
@@ -235,7 +253,9 @@ static char *write_headline(const struct diff *diff)
     append_count(facts, counts[DIFF_ADDED], "new");
     append_count(facts, counts[DIFF_FASTER],
                  diff->options.clock == RUN_CLOCK_GPU ? "faster" : "faster on the host");
-    append_count(facts, count_cause(diff, CAUSES_OF_CHOICE), "run another way");
+    append_count(facts, count_cause(diff, CAUSE_BIT(CAUSE_PROBLEM)),
+                 "with another dtype, layout or shape");
+    append_count(facts, count_cause(diff, CAUSES_OF_CHOICE), "with another algorithm or setting");
     append_count(facts, count_cause(diff, CAUSE_BIT(CAUSE_MORE_CALLS)), "called more");
     append_count(facts, count_cause(diff, CAUSE_BIT(CAUSE_WORKSPACE)), "with more workspace");
     append_count(facts, count_cause(diff, CAUSE_BIT(CAUSE_PLANNING)), "with more planning");

@@ -131,19 +131,22 @@ static json_t *json_of_remarks(const GArray *remarks)
 void diff_render_json(FILE *out, const struct diff *diff, size_t top)
 {
     (void)top;
-    json_t *document = json_pack(
-        "{s:i, s:b, s:o, s:s, s:s, s:f}", "schema", JSON_SCHEMA, "regression", diff->regression,
-        "headline", json_of_text(diff->headline), "clock",
-        diff->options.clock == RUN_CLOCK_GPU ? "gpu" : "host", "samples",
-        diff->by_runs ? "runs" : "calls", "threshold_percent", diff->options.threshold * 100);
+    struct json_writer writer = {.out = out};
+    json_write_member(&writer, "schema", json_integer(JSON_SCHEMA));
+    json_write_member(&writer, "regression", json_boolean(diff->regression));
+    json_write_member(&writer, "headline", json_of_text(diff->headline));
+    json_write_member(&writer, "clock",
+                      json_string(diff->options.clock == RUN_CLOCK_GPU ? "gpu" : "host"));
+    json_write_member(&writer, "samples", json_string(diff->by_runs ? "runs" : "calls"));
+    json_write_member(&writer, "threshold_percent", json_real(diff->options.threshold * 100));
     for (int side = 0; side < SIDES; side++)
-        json_object_set_new(document, side_keys[side], json_of_inputs(diff->inputs[side]));
-    json_object_set_new(document, "settings", json_of_settings(diff->settings));
-    json_object_set_new(document, "caveats", json_of_texts(diff->caveats));
-    json_object_set_new(document, "remarks", json_of_remarks(diff->remarks));
-    json_t *changes = json_array();
+        json_write_member(&writer, side_keys[side], json_of_inputs(diff->inputs[side]));
+    json_write_member(&writer, "settings", json_of_settings(diff->settings));
+    json_write_member(&writer, "caveats", json_of_texts(diff->caveats));
+    json_write_member(&writer, "remarks", json_of_remarks(diff->remarks));
+    json_write_key(&writer, "changes");
     for (guint i = 0; i < diff->changes->len; i++)
-        json_array_append_new(changes, json_of_change(diff->changes->pdata[i]));
-    json_object_set_new(document, "changes", changes);
-    json_print(out, document);
+        json_write_row(&writer, json_of_change(diff->changes->pdata[i]));
+    json_end_rows(&writer);
+    json_end_document(&writer);
 }
