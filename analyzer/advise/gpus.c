@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/words.h"
+
 /* From NVIDIA's data sheets, by way of secondary sources. */
 static const struct gpu gpus[] = {
     {"K80", 37, 13},         {"P100", 60, 56},     {"V100", 70, 80},       {"T4", 75, 40},
@@ -45,10 +47,10 @@ const struct gpu *gpu_named(const char *name)
     return NULL;
 }
 
-const char **gpu_names(void)
+const char *gpu_names(void)
 {
-    const char **names = g_new0(const char *, G_N_ELEMENTS(gpus) + 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++)
-        names[i] = gpus[i].name;
+    const char *names = gpus[0].name;
+    for (size_t i = 1; i < G_N_ELEMENTS(gpus); i++)
+        names = word_printf("%s, %s", names, gpus[i].name);
     return names;
 }

@@ -7,7 +7,7 @@
 /* In any letter case, with or without spaces and the maker's name. Null if it is not listed. */
 const struct gpu *gpu_named(const char *name);
 
-/* The listed names, ending with null. The caller frees the array alone. */
-const char **gpu_names(void);
+/* The listed names between commas, interned. */
+const char *gpu_names(void);
 
 #endif

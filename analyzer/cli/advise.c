@@ -33,11 +33,9 @@ static const char *parse_word(const char *option, const char *const *words)
 static const struct gpu *parse_gpu(const char *name)
 {
     const struct gpu *gpu = gpu_named(name);
-    if (gpu)
-        return gpu;
-    g_autofree const char **names = gpu_names();
-    g_autofree char *list = g_strjoinv(", ", (char **)names);
-    cli_misuse("unknown GPU '%s'; give --cc and --sms, or one of: %s", name, list);
+    if (!gpu)
+        cli_misuse("unknown GPU '%s'; give --cc and --sms, or one of: %s", name, gpu_names());
+    return gpu;
 }
 
 static int parse_cc(const char *text)

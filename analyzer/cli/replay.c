@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "cli/cli.h"
+#include "cli/reading.h"
 #include "model/words.h"
-#include "read/input.h"
 #include "read/measurements.h"
 #include "render/json_values.h"
 #include "render/replay_json.h"
@@ -154,10 +153,9 @@ static int run_replay(int argc, char **argv)
     if (!may_replace(request.output))
         return cli_error("%s exists and holds no measurements; name another file with -o",
                          request.output);
-    g_autoptr(GError) error = NULL;
-    struct run *run = read_inputs(&request.input, 1, &(struct read_options){0}, &error);
+    struct run *run = reading_run(&request.input, 1, (struct read_options){0});
     if (!run)
-        return cli_error("%s", error->message);
+        return EXIT_TROUBLE;
     int status = replay_run(run, &request);
     run_free(run);
     return status;

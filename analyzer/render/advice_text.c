@@ -170,6 +170,15 @@ static void print_assumptions(struct page *page, const struct advice *advice)
         page_text(page, TONE_FAINT, "", "%s", (const char *)advice->assumptions->pdata[i]);
 }
 
+static void print_rest(struct page *page, size_t count, size_t top, const char *noun)
+{
+    if (count <= top)
+        return;
+    page_gap(page);
+    page_text(page, TONE_FAINT, "", "... and %s, with less at stake.",
+              phrase_counted(count - top, noun).text);
+}
+
 static void print_layers(struct page *page, const struct advice *advice, size_t top)
 {
     guint count = advice->layers->len;
@@ -182,11 +191,7 @@ static void print_layers(struct page *page, const struct advice *advice, size_t 
     print_assumptions(page, advice);
     for (guint i = 0; i < count && i < top; i++)
         print_layer(page, advice, i);
-    if (count > top) {
-        page_gap(page);
-        page_text(page, TONE_FAINT, "", "... and %s, with less at stake.",
-                  phrase_counted(count - top, "more layer").text);
-    }
+    print_rest(page, count, top, "more layer");
     if (advice->wants_replay) {
         page_gap(page);
         page_text(page, TONE_FAINT, "", "'dnntrace replay' measures the algorithms on your GPU.");
@@ -218,6 +223,7 @@ static void print_convolutions(struct page *page, const struct advice *advice, s
         print_assumptions(page, advice);
     for (guint i = 0; i < faster && i < top; i++)
         print_convolution(page, advice, i);
+    print_rest(page, faster, top, "more convolution");
 }
 
 void advice_render_text(struct page *page, const struct advice *advice, size_t top)

@@ -29,12 +29,12 @@ static void *open_with_needs(const char *path, int *needs_left)
 }
 
 /* One that fails to load is left for cuDNN to complain of, if it is ever wanted. */
-static void open_sublibraries(const char *path, int major)
+static void open_sublibraries(const char *path)
 {
     static const char *const parts[] = {"ops_infer", "ops_train", "cnn_infer",
                                         "cnn_train", "adv_infer", "adv_train"};
     g_autofree char *folder = g_path_get_dirname(path);
-    for (size_t i = 0; major == 8 && i < G_N_ELEMENTS(parts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *part = g_strdup_printf("%s/libcudnn_%s.so.8", folder, parts[i]);
         open_with_needs(part, &(int){MAX_NEEDS});
     }
@@ -47,6 +47,9 @@ void cudnn_load(struct cudnn *cudnn, const char *library)
         by_path ? open_with_needs(library, &(int){MAX_NEEDS}) : dlopen(library, RTLD_LAZY);
     if (!loaded)
         child_fail(OUTCOME_FAILED, "%s", dlerror());
+    /* By its name, since even cudnnGetVersion() needs a sub-library there. */
+    if (by_path && strstr(strrchr(library, '/'), ".so.8"))
+        open_sublibraries(library);
     dnn_api_load(&cudnn->api, loaded);
     if (!cudnn->api.cudnnGetVersion)
         child_fail(OUTCOME_FAILED, "%s is not cuDNN", library);
@@ -54,8 +57,6 @@ void cudnn_load(struct cudnn *cudnn, const char *library)
     int major = dnn_release_of(cudnn->version).major;
     if (!dnn_major_is_supported(major))
         child_fail(OUTCOME_FAILED, "%s is cuDNN %d, not 7, 8 or 9", library, major);
-    if (by_path)
-        open_sublibraries(library, major);
     struct link_map *map;
     cudnn->path = dlinfo(loaded, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : library;
 }

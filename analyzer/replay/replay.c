@@ -166,7 +166,7 @@ static void time_baseline(const struct replay *replay, const struct series *seri
     if (!duel.stage_count || series->rows[duel.stage_count - 1]->baseline_ns != VALUE_UNKNOWN ||
         out_of_time(replay) || duel_run(&duel, &result, replay->patience).detail)
         return;
-    for (int stage = 0; stage < duel.stage_count; stage++)
+    for (int stage = 0; stage < MAX_STAGES && series->rows[stage]; stage++)
         note_baseline(series->rows[stage], &result.samples[stage]);
 }
 
