@@ -60,28 +60,64 @@ static void put_fact(struct html *html, const char *name, const char *value)
         html_put(html, "fact", "name", name, "value", value, NULL);
 }
 
+static const char *claim_about_convolutions(const GPtrArray *convolutions)
+{
+    guint faster = 0;
+    for (guint i = 0; i < convolutions->len; i++)
+        faster += ((const struct conv_advice *)convolutions->pdata[i])->winner != NULL;
+    return faster ? word_printf("%s %s of %s.", claims[VERDICT_MEASURED_FASTER].claim,
+                                phrase_count(faster).text,
+                                phrase_counted(convolutions->len, "replayed convolution").text)
+                  : NULL;
+}
+
+static const char *claim_about_findings(const GPtrArray *findings)
+{
+    guint count = 0;
+    for (guint i = 0; i < findings->len; i++)
+        count += ((const struct run_finding *)findings->pdata[i])->actionable;
+    return count ? word_printf("%s below %s a look.", phrase_counted(count, "finding").text,
+                               count == 1 ? "deserves" : "deserve")
+                 : NULL;
+}
+
+struct summary {
+    const char *headline;
+    enum tone tone;
+    GString *more;
+};
+
+/* The first sentence is the headline. A null one is not added. */
+static void summary_add(struct summary *summary, enum tone tone, const char *sentence)
+{
+    if (sentence && summary->headline) {
+        g_string_append_printf(summary->more, "%s%s", summary->more->len ? " " : "", sentence);
+    } else if (sentence) {
+        summary->headline = sentence;
+        summary->tone = tone;
+    }
+}
+
 static void put_verdict(struct html *html, const struct report *report)
 {
     const struct run *run = report->run;
-    const char *headline = NULL;
-    enum tone tone = TONE_PLAIN;
     g_autoptr(GString) more = g_string_new(NULL);
+    struct summary summary = {.more = more};
     for (enum verdict verdict = 0; verdict < G_N_ELEMENTS(claims); verdict++) {
-        const char *claim = claim_about(report->advice, verdict);
-        if (claim && headline) {
-            g_string_append_printf(more, "%s ", claim);
-        } else if (claim) {
-            headline = claim;
-            tone = claims[verdict].tone;
-        }
+        summary_add(&summary, claims[verdict].tone, claim_about(report->advice, verdict));
+        if (verdict == VERDICT_MEASURED_FASTER)
+            summary_add(&summary, TONE_GOOD,
+                        claim_about_convolutions(report->advice->convolutions));
     }
-    headline = headline ? headline : words_without_rnn(report);
-    if (!headline)
-        headline = run->ops->len ? "No RNN of known shape was traced, so there is no advice."
-                                 : "There are no operations to report.";
+    summary_add(&summary, TONE_PLAIN, words_without_rnn(report));
+    if (!summary.headline)
+        summary.headline = run->ops->len
+                               ? "No RNN of known shape was traced, so there is no advice."
+                               : "There are no operations to report.";
+    summary_add(&summary, TONE_PLAIN, claim_about_findings(report->findings));
 
-    html_open(html, "verdict", "class", html_class(tone), "headline", headline, "more",
-              g_strchomp(more->str), NULL);
+    html_open(html, "verdict", "class", html_class(summary.tone), "headline", summary.headline,
+              "more", more->str, NULL);
     put_fact(html, "Program", run->processes->len ? words_programs(run) : NULL);
     put_fact(html, "Only", report->scope);
     put_fact(html, "cuDNN", words_versions(run));
@@ -104,7 +140,9 @@ static void put_time_row(struct html *html, const char *name, const char *shape,
 {
     html_open(html, "chart-row", "name", name, "shape", shape, "value", phrase_duration(time).text,
               "note", phrase_share(time / total).text, NULL);
-    html_bar(html, class, 0, 0, time, most);
+    /* The sum of many small operations gets no bar where it would dwarf the ones listed. */
+    if (time <= most)
+        html_bar(html, class, 0, 0, time, most);
     html_close(html);
 }
 
@@ -116,7 +154,7 @@ static void put_time_chart(struct html *html, const struct report *report)
         rest -= time_of(report, rows);
     if (!rows)
         return;
-    double most = MAX(time_of(report, 0), rest);
+    double most = time_of(report, 0);
     html_open(html, "chart", "id", "time", "class", "single", "title",
               report->run->clock == RUN_CLOCK_GPU ? "GPU time by operation"
                                                   : "Host time by operation",
@@ -181,7 +219,7 @@ static void put_layer_legend(struct html *html, bool published, bool measured)
         html_put(html, "key", "class", "good", "text", "at the speed-up that replay measured",
                  NULL);
     html_put(html, "key", "class", published ? "accent range" : "good range", "text",
-             "range of that figure", NULL);
+             "range of those speed-ups", NULL);
     html_close(html);
 }
 

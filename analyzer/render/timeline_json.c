@@ -131,7 +131,9 @@ static void put_host_slice(struct writer *writer, const struct slice *slice, gui
 
 static void put_gpu_slice(struct writer *writer, const struct slice *slice, guint number)
 {
-    json_t *event = new_event("X", slice->problem->kind, slice->stream, arguments_of(slice));
+    json_t *arguments = arguments_of(slice);
+    set_text(arguments, "start", "earliest possible");
+    json_t *event = new_event("X", slice->problem->kind, slice->stream, arguments);
     set_text(event, "cat", "gpu");
     if (slice->host_ns >= 0)
         set_flow(event, "flow_in", number);

@@ -147,10 +147,13 @@ static void keep(struct timeline *timeline, struct slice slice)
         apply_limit(timeline);
 }
 
-/* Work begins no sooner than its call did, nor before the stream's earlier work is done. */
+/*
+ * Work begins after its call did, and not before the stream's earlier work is done. The nanosecond
+ * matters: Perfetto drops an arrow between slices that begin together.
+ */
 static int64_t enqueue(struct track *stream, int64_t start_ns, int64_t gpu_ns)
 {
-    int64_t earliest = MAX(start_ns, stream->free_ns);
+    int64_t earliest = MAX(later_by(start_ns, 1), stream->free_ns);
     stream->queued_ns = start_ns;
     stream->free_ns = later_by(earliest, gpu_ns);
     return earliest;

@@ -44,10 +44,10 @@ static void work_queues_in_the_order_of_its_calls(void **state G_GNUC_UNUSED)
     add(timeline, 1, 0, 105, VALUE_UNKNOWN);
     add(timeline, 1, 0, 100, 50);
     timeline_finish(timeline);
-    assert_int_equal(at(timeline, 0)->gpu_start_ns, 100);
+    assert_int_equal(at(timeline, 0)->gpu_start_ns, 101);
     assert_null(at(timeline, 1)->stream);
-    assert_int_equal(at(timeline, 2)->gpu_start_ns, 150);
-    assert_int_equal(at(timeline, 3)->gpu_start_ns, 900);
+    assert_int_equal(at(timeline, 2)->gpu_start_ns, 151);
+    assert_int_equal(at(timeline, 3)->gpu_start_ns, 901);
     timeline_free(timeline);
 }
 
@@ -57,7 +57,7 @@ static void per_thread_streams_do_not_wait_for_each_other(void **state G_GNUC_UN
     add(timeline, 1, 2, 100, 50);
     add(timeline, 2, 2, 110, 50);
     timeline_finish(timeline);
-    assert_int_equal(at(timeline, 1)->gpu_start_ns, 110);
+    assert_int_equal(at(timeline, 1)->gpu_start_ns, 111);
     timeline_free(timeline);
 }
 
