@@ -2,6 +2,7 @@
 
 import pytest
 from frameworks import shapes
+
 from support.build import ROOT
 from support.recording import counts, dnntrace, report, words
 

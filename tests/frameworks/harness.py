@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
 from support.build import BUILD, ROOT
 from support.recording import Recording, record_into
 

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from frameworks import shapes
 from frameworks.harness import EXAMPLES, PROGRAMS, trace
+
 from support.recording import words
 
 TORCH_BUILDS = {"torch210": "9.", "torch-pypi": "9.", "torch21": "8.", "torch16": "7."}
