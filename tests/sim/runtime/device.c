@@ -99,7 +99,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 static void copy_properties(struct cudaDeviceProp *to, const struct cudaDeviceProp *from)
 {
 #if defined SIM_RUNTIME_10 && CUDART_VERSION >= 11000
-    /* CUDA 10's headers are in no package registry, so its double may be built with 11's, whose
+    /* conda-forge's CUDA 10 has no headers, so its double may be built with 11's, whose
      * struct has one int more in the middle and more at the end. Only ints move. */
     size_t head = offsetof(struct cudaDeviceProp, persistingL2CacheMaxSize);
     size_t ints = offsetof(struct cudaDeviceProp, maxThreadsPerMultiProcessor);
