@@ -125,17 +125,31 @@ enum part {
     PART_COUNT,
 };
 
-static enum part part_of(const struct pair *pair, const struct diff *diff, guint shapes,
-                         bool all_slower)
+/* For each pair, whether it is surely slower by itself. The caller frees the array. */
+static bool *find_slower_shapes(const struct diff *diff, const struct bundle *whole)
 {
-    if (!pair_is_whole(pair))
-        return PART_USUAL;
+    guint count = whole->pairs->len;
+    bool *slower = g_new(bool, count);
+    g_autofree double *p = g_new(double, count);
+    g_autoptr(GPtrArray) tested = g_ptr_array_new();
+    for (guint i = 0; i < count; i++) {
+        struct comparison alone = compare_near_pair(bundle_pair(whole, i));
+        slower[i] = alone.ratio.median > 1 + diff->options.threshold;
+        p[i] = alone.p;
+        if (!isnan(p[i]))
+            g_ptr_array_add(tested, &p[i]);
+    }
+    correct_for_comparisons(tested);
+    for (guint i = 0; i < count; i++)
+        slower[i] &= p[i] < SIGNIFICANCE;
+    return slower;
+}
+
+static enum part part_of(const struct pair *pair, bool slower_than_the_rest)
+{
     if (choice_changes(&pair->sides[BEFORE]->choice, &pair->sides[AFTER]->choice))
         return PART_OTHER_CHOICE;
-    struct comparison alone = compare_pair(pair);
-    bool slower =
-        alone.p * shapes < SIGNIFICANCE && alone.ratio.median > 1 + diff->options.threshold;
-    return slower && !all_slower ? PART_SLOWER : PART_USUAL;
+    return slower_than_the_rest ? PART_SLOWER : PART_USUAL;
 }
 
 static guint count_whole_pairs(const struct bundle *bundle)
@@ -165,6 +179,7 @@ static void split_layer(struct bundler *bundler, const struct bundle *whole)
 {
     const struct diff *diff = bundler->diff;
     bool all_slower = compare_bundle(diff, whole).ratio.median > 1 + diff->options.threshold;
+    g_autofree bool *slower = find_slower_shapes(diff, whole);
     struct bundle *parts[PART_COUNT];
     for (int part = 0; part < PART_COUNT; part++)
         parts[part] = bundle_new(true);
@@ -173,8 +188,7 @@ static void split_layer(struct bundler *bundler, const struct bundle *whole)
     enum part largest = PART_USUAL;
     for (guint i = 0; i < whole->pairs->len; i++) {
         const struct pair *pair = bundle_pair(whole, i);
-        enum part part =
-            pair_is_whole(pair) ? part_of(pair, diff, whole->pairs->len, all_slower) : largest;
+        enum part part = pair_is_whole(pair) ? part_of(pair, slower[i] && !all_slower) : largest;
         g_array_append_vals(parts[part]->pairs, pair, 1);
         largest = parts[part]->pairs->len > parts[largest]->pairs->len ? part : largest;
     }

@@ -36,11 +36,19 @@ static struct comparison compare_samples(const struct distribution *before,
     return result;
 }
 
-struct comparison compare_pair(const struct pair *pair)
+static struct comparison compare_pair(const struct pair *pair)
 {
     static const struct distribution none;
     return compare_samples(pair->sides[BEFORE] ? &pair->sides[BEFORE]->samples : &none,
                            pair->sides[AFTER] ? &pair->sides[AFTER]->samples : &none);
+}
+
+struct comparison compare_near_pair(const struct pair *pair)
+{
+    struct comparison result = compare_pair(pair);
+    if (pair_is_whole(pair))
+        result.ratio = scaled(result.ratio, 1 / length_factor(pair, BEFORE));
+    return result;
 }
 
 static bool has_samples(const struct pair *pair)
@@ -134,14 +142,9 @@ static struct estimate middle_shape(const struct bundle *bundle, enum diff_side 
 
 struct comparison compare_bundle(const struct diff *diff, const struct bundle *bundle)
 {
+    if (bundle->pairs->len == 1)
+        return (bundle->of_layer ? compare_near_pair : compare_pair)(bundle_pair(bundle, 0));
     struct comparison result;
-    if (bundle->pairs->len == 1) {
-        const struct pair *pair = bundle_pair(bundle, 0);
-        result = compare_pair(pair);
-        if (bundle->of_layer && pair_is_whole(pair))
-            result.ratio = scaled(result.ratio, 1 / length_factor(pair, BEFORE));
-        return result;
-    }
     if (diff->by_runs)
         compare_runs(&result, diff, bundle);
     else

@@ -10,7 +10,8 @@ struct comparison {
     double p; /* not yet corrected; NAN if the samples are too few for a test */
 };
 
-struct comparison compare_pair(const struct pair *pair);
+/* Of two shapes of an RNN layer, by time per step. */
+struct comparison compare_near_pair(const struct pair *pair);
 struct comparison compare_bundle(const struct diff *diff, const struct bundle *bundle);
 
 #endif

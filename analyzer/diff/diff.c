@@ -33,6 +33,7 @@ enum tier {
     TIER_FAILURES,
     TIER_REMOVED,
     TIER_ADDED, /* its time may be that of something removed, and so is not known to be lost */
+    TIER_OTHER_ALGORITHM,
     TIER_OTHER,
     TIER_TIME_GAINED,
     TIER_QUIET,
@@ -44,20 +45,30 @@ struct place {
     struct change *change;
 };
 
+static enum tier tier_of(const struct change *change)
+{
+    if (!change->notable)
+        return TIER_QUIET;
+    if (change->lost_ns > 0)
+        return TIER_TIME_LOST;
+    if (change->causes & CAUSE_BIT(CAUSE_FAILURES))
+        return TIER_FAILURES;
+    if (change->lost_ns < 0)
+        return TIER_TIME_GAINED;
+    if (change->verdict == DIFF_REMOVED)
+        return TIER_REMOVED;
+    if (change->verdict == DIFF_ADDED && change->sides[AFTER].total_ns > 0)
+        return TIER_ADDED;
+    return change->causes & CAUSE_BIT(CAUSE_ALGORITHM) ? TIER_OTHER_ALGORITHM : TIER_OTHER;
+}
+
 static struct place place_of(struct change *change)
 {
-    enum tier tier = !change->notable                             ? TIER_QUIET
-                     : change->lost_ns > 0                        ? TIER_TIME_LOST
-                     : change->causes & CAUSE_BIT(CAUSE_FAILURES) ? TIER_FAILURES
-                     : change->verdict == DIFF_REMOVED            ? TIER_REMOVED
-                     : change->verdict == DIFF_ADDED              ? TIER_ADDED
-                     : change->lost_ns < 0                        ? TIER_TIME_GAINED
-                                                                  : TIER_OTHER;
-    const struct usage *usage = change_subject(change);
-    double stake = !isnan(change->lost_ns)   ? fabs(change->lost_ns)
-                   : !isnan(usage->total_ns) ? usage->total_ns
-                                             : __builtin_popcount(change->causes);
-    return (struct place){tier, stake, change};
+    double total = change_subject(change)->total_ns;
+    double stake = !isnan(change->lost_ns) ? fabs(change->lost_ns)
+                   : !isnan(total)         ? total
+                                           : __builtin_popcount(change->causes);
+    return (struct place){tier_of(change), stake, change};
 }
 
 /* Ties keep the order of the runs, since GLib's sort is stable. */

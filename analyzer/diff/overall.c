@@ -269,6 +269,17 @@ static char *write_headline(const struct diff *diff)
     return g_strdup_printf("%s%s%s.", verdict, facts->len ? ": " : "", facts->str);
 }
 
+static char *write_method(const struct diff *diff)
+{
+    const guint *counts = diff->counts;
+    if (counts[DIFF_UNTIMED] + counts[DIFF_ADDED] + counts[DIFF_REMOVED] == diff->changes->len)
+        return g_strdup("No times were compared.");
+    return g_strdup_printf("Times are medians of %s over %s, with 95%% intervals, without first "
+                           "calls and autotuning. A change counts from %g%%.",
+                           phrase_clock(diff), diff->by_runs ? "runs" : "calls",
+                           diff->options.threshold * 100);
+}
+
 void overall_conclude(struct diff *diff, const struct setup *setup)
 {
     remark_on_calls(diff, setup);
@@ -280,8 +291,5 @@ void overall_conclude(struct diff *diff, const struct setup *setup)
     add_clock_caveat(diff);
     add_runs_caveat(diff);
     diff->headline = write_headline(diff);
-    diff->method = g_strdup_printf(
-        "Times are medians of %s over %s, with 95%% intervals, without first calls and "
-        "autotuning. A change counts from %g%%.",
-        phrase_clock(diff), diff->by_runs ? "runs" : "calls", diff->options.threshold * 100);
+    diff->method = write_method(diff);
 }

@@ -26,6 +26,15 @@ static const unsigned rounds[] = {
     SAME_WORK | DETAILS | BATCH | LENGTH,
 };
 
+/* Unsigned, since the numbers of a saved report may be anything. */
+static void absorb_padding(struct dims *x, struct dims *pad, const struct dims *after)
+{
+    for (int i = 0; i < pad->count && i + 2 < x->count; i++)
+        x->at[i + 2] =
+            (int64_t)((uint64_t)x->at[i + 2] + (uint64_t)pad->at[i] + (uint64_t)after->at[i]);
+    *pad = (struct dims){0};
+}
+
 static void relax_rnn(struct rnn_problem *rnn, unsigned overlooked)
 {
     if (overlooked & DTYPE)
@@ -50,11 +59,8 @@ static void relax_conv(struct conv_problem *conv, unsigned overlooked)
     if (overlooked & BATCH)
         conv->x.at[0] = 0;
     if (overlooked & PADDING) {
-        const struct dims *after = conv->pad_after.count ? &conv->pad_after : &conv->pad;
-        for (int i = 0; i < conv->pad.count && i + 2 < conv->x.count; i++)
-            conv->x.at[i + 2] = (int64_t)((uint64_t)conv->x.at[i + 2] + (uint64_t)conv->pad.at[i] +
-                                          (uint64_t)after->at[i]);
-        conv->pad = conv->pad_after = (struct dims){0};
+        absorb_padding(&conv->x, &conv->pad, conv->pad_after.count ? &conv->pad_after : &conv->pad);
+        conv->pad_after = (struct dims){0};
         conv->flipped = false;
     }
     if (overlooked & DETAILS)
@@ -70,6 +76,8 @@ static void relax_layer(struct layer_problem *layer, unsigned overlooked)
         layer->mode = g_intern_static_string("SPATIAL");
     if (overlooked & LAYOUT)
         layer->layout = NULL;
+    if (overlooked & PADDING)
+        absorb_padding(&layer->x, &layer->pad, &layer->pad);
     if (overlooked & BATCH)
         layer->x.at[0] = layer->y.at[0] = 0;
 }

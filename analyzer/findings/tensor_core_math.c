@@ -13,25 +13,32 @@ static bool forbids_tensor_cores(const struct op *op)
            (old && g_strcmp0(op->choice.math_type, "DEFAULT_MATH") == 0);
 }
 
-/* Whether cuDNN weighed tensor cores for this problem, and preferred to do without. */
-static bool was_preferred(const struct site *site)
+/*
+ * Whether cuDNN weighed tensor cores for this problem, and preferred to do without. A log does not
+ * show its answer, so there a program that uses them elsewhere is taken to have followed it.
+ */
+static bool was_preferred(const struct site *site, bool used_elsewhere)
 {
     const GArray *ranking = site_ranking(site, false);
     for (guint i = 0; ranking && i < ranking->len; i++) {
         if (math_allows_tensor_cores(g_array_index(ranking, struct candidate, i).choice.math_type))
             return i > 0;
     }
-    return false;
+    return !ranking && site->selections && used_elsewhere;
 }
 
 void find_tensor_core_math(struct run_finding *finding, const struct survey *survey)
 {
-    bool known_gpu = true;
+    bool known_gpu = true, used_elsewhere = false;
+    for (guint i = 0; i < survey->half_groups->len; i++) {
+        const struct group *group = survey->half_groups->pdata[i];
+        used_elsewhere |= math_allows_tensor_cores(group->sum.choice.math_type);
+    }
     for (guint i = 0; i < survey->half_groups->len; i++) {
         const struct group *group = survey->half_groups->pdata[i];
         const struct op *op = group->ops->pdata[0];
         if (!forbids_tensor_cores(op) ||
-            was_preferred(g_hash_table_lookup(survey->by_problem, &op->problem)))
+            was_preferred(g_hash_table_lookup(survey->by_problem, &op->problem), used_elsewhere))
             continue;
         known_gpu &= op->platform.gpu != NULL;
         finding_add_case(finding, &op->problem, &group->spread,

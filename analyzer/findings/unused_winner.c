@@ -4,18 +4,25 @@
 
 #define LEAST_GAP 1.1 /* closer than this, the order is Find's noise */
 
-static const struct candidate *first_that_works(const GArray *ranking, const struct choice *choice)
+/* A math type only permits, so one that allows tensor cores also allows doing without. */
+static bool allows(const struct choice *used, const struct choice *ranked)
+{
+    return used->algo == ranked->algo &&
+           (!used->math_type || math_allows_tensor_cores(used->math_type) ||
+            !math_allows_tensor_cores(ranked->math_type));
+}
+
+/* The best that `used` allows, or the best of all without it. Null if there is none. */
+static const struct candidate *first_that_works(const GArray *ranking, const struct choice *used)
 {
     for (guint i = 0; i < ranking->len; i++) {
         const struct candidate *candidate = &g_array_index(ranking, struct candidate, i);
-        if (!candidate->failure && (!choice || (candidate->choice.algo == choice->algo &&
-                                                candidate->choice.math_type == choice->math_type)))
+        if (!candidate->failure && (!used || allows(used, &candidate->choice)))
             return candidate;
     }
     return NULL;
 }
 
-/* A math type only permits, so one that permits more than the winner's is as good. */
 static bool is_as_good(const struct op *op, const struct candidate *winner, const GArray *ranking)
 {
     const struct choice *used = &op->choice;
@@ -24,9 +31,7 @@ static bool is_as_good(const struct op *op, const struct candidate *winner, cons
     const struct candidate *timed = first_that_works(ranking, used);
     if (timed && timed->time_ns >= 0 && winner->time_ns >= 0)
         return (double)timed->time_ns <= (double)winner->time_ns * LEAST_GAP;
-    return used->algo == winner->choice.algo &&
-           (!used->math_type || math_allows_tensor_cores(used->math_type) ||
-            !math_allows_tensor_cores(winner->choice.math_type));
+    return timed == winner;
 }
 
 static void add_site(struct run_finding *finding, const struct site *site)
@@ -48,7 +53,7 @@ static void add_site(struct run_finding *finding, const struct site *site)
         g_string_printf(text, "Find's winner was %s, but it ran with %s.", best,
                         op->choice.math_type);
     else
-        g_string_printf(text, "Find's winner was %s, but %s ran.", best, used);
+        g_string_printf(text, "Find's winner was %s; what ran was %s.", best, used);
     const struct candidate *timed = first_that_works(ranking, &op->choice);
     if (timed && timed->time_ns >= 0 && winner->time_ns >= 0)
         g_string_append_printf(text, " Find timed them at %s and %s.",

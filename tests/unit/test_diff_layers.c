@@ -93,7 +93,7 @@ static void lengths_that_changed_algorithm_stand_apart(void **state)
     assert_false(change_at(diff, 1)->notable);
 }
 
-static void one_slow_length_with_enough_calls_is_not_hidden(void **state)
+static void a_slow_minority_of_lengths_is_not_hidden(void **state)
 {
     (void)state;
     struct recipe before = usual, after = changed(100, 100, 1.1, NULL);
@@ -101,6 +101,13 @@ static void one_slow_length_with_enough_calls_is_not_hidden(void **state)
     const struct change *change = compare(before, after, 1, 2);
     assert_int_equal(change->verdict, DIFF_SLOWER);
     assert_int_equal(change->sides[AFTER].problem->rnn.seq, 100);
+
+    /* Too few calls for any one length to stand out among 300, but not for 50 of them. */
+    after = changed(100, 198, 1.5, NULL);
+    before.calls = after.calls = 7;
+    change = compare(before, after, 1, 2);
+    assert_int_equal(change->verdict, DIFF_SLOWER);
+    assert_true(change->shapes >= 50);
 }
 
 static void a_layer_is_paired_across_dtypes_or_removed_as_one(void **state)
@@ -134,7 +141,7 @@ int main(void)
         cmocka_unit_test_teardown(one_call_at_each_length_is_enough, forget),
         cmocka_unit_test_teardown(lengths_need_not_be_the_same, forget),
         cmocka_unit_test_teardown(lengths_that_changed_algorithm_stand_apart, forget),
-        cmocka_unit_test_teardown(one_slow_length_with_enough_calls_is_not_hidden, forget),
+        cmocka_unit_test_teardown(a_slow_minority_of_lengths_is_not_hidden, forget),
         cmocka_unit_test_teardown(a_layer_is_paired_across_dtypes_or_removed_as_one, forget),
         cmocka_unit_test_teardown(lost_events_put_a_removal_in_doubt, forget),
     };
