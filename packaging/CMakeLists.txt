@@ -2,7 +2,7 @@
 # `dnntrace`; cpack-options.cmake says which of the others each package adds.
 
 install(FILES ../LICENSE ../README.md TYPE DOC OPTIONAL)
-install(DIRECTORY ../docs TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY ../docs TYPE DOC PATTERN CMakeLists.txt EXCLUDE PATTERN *.sed EXCLUDE)
 
 # Both shells read --help with one awk program.
 file(READ completion/options.awk OPTIONS_AWK)

@@ -15,7 +15,8 @@ foreach(source IN LISTS sources)
     OUTPUT "${page}"
     COMMAND "${LOWDOWN}" -s -Tman --out-no-smarty -M title=${title} -M section=1
             -M "source=dnntrace ${PROJECT_VERSION}" -o "${page}" "${source}"
-    DEPENDS "${source}"
+    COMMAND sed -i -E -f "${CMAKE_CURRENT_SOURCE_DIR}/roff.sed" "${page}"
+    DEPENDS "${source}" roff.sed
     VERBATIM)
   list(APPEND pages "${page}")
 endforeach()
