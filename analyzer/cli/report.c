@@ -157,6 +157,9 @@ static void render(FILE *out, const void *data)
 
 static int show(struct request *request, const struct run *run, const struct measurements *measured)
 {
+    const char *order = request->sort == SORT_TIME ? NULL : sort_names[request->sort];
+    if (!order && run->clock == RUN_CLOCK_NONE)
+        request->sort = SORT_CALLS;
     request->report.run = run;
     struct advice *advice = advice_for_run(run, measured);
     g_autoptr(GPtrArray) findings = findings_of_run(run);
@@ -171,7 +174,7 @@ static int show(struct request *request, const struct run *run, const struct mea
         .groups = groups,
         .listed = listed,
         .ops = ops,
-        .order = request->sort == SORT_TIME ? NULL : sort_names[request->sort],
+        .order = order,
         .caveats = caveats,
         .range = run->range,
         .scope = reading_scope(run),

@@ -107,7 +107,8 @@ static void put_wrapped(struct page *page, enum tone tone, const char *lead, con
     int indent = page_columns(lead);
     g_autofree char *joined = NULL;
     if (indent > page->width - LEAST_ROOM) {
-        text = joined = g_strconcat(lead, text, NULL);
+        joined = g_strconcat(lead, text, NULL);
+        text = joined;
         lead = "";
         indent = 0;
     }

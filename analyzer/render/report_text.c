@@ -11,7 +11,8 @@
 #define MAIN_ROWS 20
 #define PLANNING_ROWS 5
 #define COUNT_ROWS 10
-#define FLOWING_ROOM 56 /* a convolution's shape and engine */
+#define FLOWING_ROOM 56         /* a convolution's shape and engine */
+#define UNTIMED_FLOWING_ROOM 36 /* with so few figures, a line of their own looks lost */
 
 /* The columns that the rows shown need. A figure that no row has takes none. */
 struct layout {
@@ -98,8 +99,9 @@ static struct layout lay_out(const GArray *rows, const bool *present, int room)
     }
     room -= used + 2;
     int after_kind = room - layout.kind - 2;
+    int enough = present[FIGURE_TOTAL] ? FLOWING_ROOM : UNTIMED_FLOWING_ROOM;
     layout.style = layout.shape + 2 + layout.outcome <= after_kind ? LAYOUT_ALIGNED
-                   : after_kind >= FLOWING_ROOM                    ? LAYOUT_FLOWING
+                   : after_kind >= enough                          ? LAYOUT_FLOWING
                                                                    : LAYOUT_STACKED;
     layout.fits = layout.style == LAYOUT_ALIGNED ||
                   (layout.style == LAYOUT_STACKED && layout.outcome <= room);

@@ -86,7 +86,7 @@ const char *words_programs(const struct run *run)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < run->processes->len; i++)
         add_distinct(names, ((const struct process *)run->processes->pdata[i])->program);
-    const char *list = listing(names, "A program");
+    const char *list = listing(names, "An unnamed program");
     if (run->processes->len <= 1)
         return list;
     return word_printf("%s (%s)", list, phrase_counted(run->processes->len, "process").text);

@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from support.recording import dnntrace, words
-from support.replaying import conv_op
+from support.replaying import conv_op, rnn_ops
 from support.views import PYTORCH, PYTORCH_AUTOTUNED, conv, csv_rows, lstm, save
 
 
@@ -72,6 +72,12 @@ def test_without_times_there_are_no_time_columns(tmp_path):
     header, *rows = operations(text(untimed, width=200))
     assert header.split() == ["calls", "operation", "shape", "algorithm"]
     assert [row.split()[:2] for row in rows] == [["7", "conv_forward"]]
+
+
+def test_without_times_a_layer_is_ranked_by_the_calls_of_all_its_shapes(tmp_path):
+    shapes = [{**rnn_ops(seq=seq)[0], "count": 5} for seq in (10, 20)]
+    untimed = save(tmp_path / "untimed.json", [{**conv_op(), "count": 7}, *shapes])
+    assert [row.split()[0] for row in operations(text(untimed, width=200))[1:]] == ["10", "7"]
 
 
 def test_advice_comes_before_findings_and_those_before_operations():
