@@ -130,7 +130,7 @@ static bool *find_slower_shapes(const struct diff *diff, const struct bundle *wh
 {
     guint count = whole->pairs->len;
     bool *slower = g_new(bool, count);
-    g_autofree double *p = g_new(double, count);
+    double *p = g_new(double, count);
     g_autoptr(GPtrArray) tested = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
         struct comparison alone = compare_near_pair(bundle_pair(whole, i));
@@ -142,6 +142,7 @@ static bool *find_slower_shapes(const struct diff *diff, const struct bundle *wh
     correct_for_comparisons(tested);
     for (guint i = 0; i < count; i++)
         slower[i] &= p[i] < SIGNIFICANCE;
+    g_free(p);
     return slower;
 }
 
@@ -179,7 +180,7 @@ static void split_layer(struct bundler *bundler, const struct bundle *whole)
 {
     const struct diff *diff = bundler->diff;
     bool all_slower = compare_bundle(diff, whole).ratio.median > 1 + diff->options.threshold;
-    g_autofree bool *slower = find_slower_shapes(diff, whole);
+    bool *slower = find_slower_shapes(diff, whole);
     struct bundle *parts[PART_COUNT];
     for (int part = 0; part < PART_COUNT; part++)
         parts[part] = bundle_new(true);
@@ -192,6 +193,7 @@ static void split_layer(struct bundler *bundler, const struct bundle *whole)
         g_array_append_vals(parts[part]->pairs, pair, 1);
         largest = parts[part]->pairs->len > parts[largest]->pairs->len ? part : largest;
     }
+    g_free(slower);
     guint first = bundler->bundles->len;
     for (int i = 0; i < PART_COUNT; i++)
         add_part(bundler->bundles, parts[(largest + i) % PART_COUNT]);

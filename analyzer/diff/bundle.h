@@ -12,7 +12,7 @@ struct pair {
 };
 
 struct bundle {
-    GArray *pairs;       /* struct pair; at least one */
+    GArray *pairs;       /* struct pair; at least one, and the whole ones first */
     bool of_layer;       /* it is all or part of such a layer */
     double calls[SIDES]; /* to be compared: a layer's are all in one of its bundles */
 };

@@ -81,7 +81,7 @@ static int compare_places(const void *left, const void *right)
 static void add_changes(struct diff *diff, const GPtrArray *bundles, const struct setup *setup)
 {
     g_autoptr(GPtrArray) p_values = g_ptr_array_new();
-    g_autofree double *lone_p = g_new(double, bundles->len);
+    double *lone_p = g_new(double, bundles->len);
     for (guint i = 0; i < bundles->len; i++) {
         struct change *change = change_measure(diff, bundles->pdata[i]);
         g_ptr_array_add(diff->changes, change);
@@ -102,6 +102,7 @@ static void add_changes(struct diff *diff, const GPtrArray *bundles, const struc
         struct place place = place_of(change);
         g_array_append_val(places, place);
     }
+    g_free(lone_p);
     g_array_sort(places, compare_places);
     for (guint i = 0; i < places->len; i++)
         diff->changes->pdata[i] = g_array_index(places, struct place, i).change;

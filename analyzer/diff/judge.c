@@ -28,16 +28,18 @@ static void add_tally(struct usage *usage, const struct tally *tally)
 /* The costliest, and one that the other side has too if there is any. Null if the side has none. */
 static const struct tally *leading_tally(const struct bundle *bundle, enum diff_side side)
 {
-    const struct pair *leader = NULL;
+    bool any_whole = pair_is_whole(bundle_pair(bundle, 0)); /* they come first */
+    const struct tally *leader = NULL;
+    double most = -1;
     for (guint i = 0; i < bundle->pairs->len; i++) {
         const struct pair *pair = bundle_pair(bundle, i);
-        if (!pair->sides[side] || (leader && pair_is_whole(leader) && !pair_is_whole(pair)))
-            continue;
-        enum diff_side judged = pair_is_whole(pair) ? AFTER : side;
-        if (!leader || pair->sides[judged]->total_ns > leader->sides[judged]->total_ns)
-            leader = pair;
+        const struct tally *judged = pair->sides[any_whole ? AFTER : side];
+        if (judged && pair_is_whole(pair) == any_whole && judged->total_ns > most) {
+            leader = pair->sides[side];
+            most = judged->total_ns;
+        }
     }
-    return leader ? leader->sides[side] : NULL;
+    return leader;
 }
 
 static struct usage usage_of(const struct bundle *bundle, enum diff_side side)

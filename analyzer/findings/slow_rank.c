@@ -106,7 +106,7 @@ void find_slow_rank(struct run_finding *finding, const struct survey *survey)
     const GPtrArray *processes = survey->run->processes;
     if (processes->len < 2)
         return;
-    g_autofree struct standing *standings = g_new0(struct standing, processes->len);
+    struct standing *standings = g_new0(struct standing, processes->len);
     g_autoptr(GArray) paces = g_array_new(FALSE, FALSE, sizeof(struct pace));
     for (guint i = 0; i < survey->sites->len; i++) {
         gather_paces(paces, survey->sites->pdata[i]);
@@ -114,6 +114,7 @@ void find_slow_rank(struct run_finding *finding, const struct survey *survey)
     }
     for (guint i = 0; i < processes->len; i++)
         add_process(finding, processes->pdata[i], &standings[i]);
+    g_free(standings);
     if (!finding->cases->len)
         return;
     finding_set_title(finding, "%s %s slower on the GPU than %s peers, at the same problems.",
