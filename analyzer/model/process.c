@@ -4,22 +4,29 @@
 
 #include "model/problem.h"
 
+static guint hash_gpu(const void *pointer)
+{
+    const struct gpu *gpu = pointer;
+    return (g_direct_hash(gpu->name) * 31 + (guint)gpu->cc) * 1021 + (guint)gpu->sms;
+}
+
+static gboolean same_gpu(const void *left, const void *right)
+{
+    return gpu_compare(left, right) == 0;
+}
+
 const struct gpu *gpu_intern(const char *name, int cc, int sms)
 {
-    static GSList *known;
-    static GMutex lock;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    (void)locker;
-
+    static GHashTable *known;
+    if (!known)
+        known = g_hash_table_new(hash_gpu, same_gpu);
     struct gpu wanted = {g_intern_string(name), cc, sms};
-    for (GSList *link = known; link; link = link->next) {
-        const struct gpu *gpu = link->data;
-        if (gpu->name == wanted.name && gpu->cc == cc && gpu->sms == sms)
-            return gpu;
+    struct gpu *gpu = g_hash_table_lookup(known, &wanted);
+    if (!gpu) {
+        gpu = g_new(struct gpu, 1);
+        *gpu = wanted;
+        g_hash_table_add(known, gpu);
     }
-    struct gpu *gpu = g_new(struct gpu, 1);
-    *gpu = wanted;
-    known = g_slist_prepend(known, gpu);
     return gpu;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "read/input.h"
+#include "read/packets.h"
 #include "read/parts.h"
 #include "record/install.h"
 
@@ -162,6 +163,12 @@ bool ctf_read(const GPtrArray *folders, const struct ctf_request *request,
 {
     if (!load_plugins(error))
         return false;
+    for (guint i = 0; i < folders->len; i++) {
+        if (packets_metadata_is_cut(folders->pdata[i])) {
+            g_set_error(error, READ_ERROR, READ_DAMAGED, "its metadata is cut off");
+            return false;
+        }
+    }
     struct pass pass = {
         request, result,
         g_hash_table_new_full(NULL, NULL, (GDestroyNotify)bt_event_class_put_ref, g_free)};

@@ -11,6 +11,7 @@
 #define HEADER_MARK "! CuDNN (v"
 #define LONGEST_NAME 200
 #define MOST_FUNCTIONS 10000
+#define USUAL_RECORD 8192
 #define LARGEST_RECORD (8 << 20) /* of the lines that are kept */
 #define MOST_PARAMETERS 65536
 
@@ -34,9 +35,8 @@ struct scanner {
     bool in_orphan; /* among lines whose record has no head */
     unsigned unended;
     char time[32];
-    struct parameter *parameters;
-    size_t parameter_count;
-    char *store; /* their text */
+    GArray *parameters;
+    GStringChunk *store; /* their text */
     size_t stored;
 
     struct {
@@ -111,7 +111,10 @@ static void read_header(struct scanner *scanner, char level, char *version)
     scanner->unended = scanner->open ? scanner->unended + 1 : scanner->unended - scanner->mixed;
     scanner->open = true;
     scanner->in_orphan = false;
-    scanner->parameter_count = scanner->stored = 0;
+    if (scanner->stored)
+        g_string_chunk_clear(scanner->store);
+    scanner->stored = 0;
+    g_array_set_size(scanner->parameters, 0);
     *scanner->time = '\0';
     guint64 number = g_ascii_strtoull(version, NULL, 10);
     scanner->record = (struct log_record){.level = level,
@@ -143,8 +146,8 @@ static void read_end(struct scanner *scanner, char *text)
     record->pid = take_field(&text, "Process=");
     record->thread = take_field(&text, "Thread=");
     record->device = take_field(&text, "GPU=");
-    record->all =
-        (struct block){scanner->parameters, scanner->parameters + scanner->parameter_count};
+    const struct parameter *first = (const struct parameter *)scanner->parameters->data;
+    record->all = (struct block){first, first + scanner->parameters->len};
     scanner->open = false;
     if (scanner->mixed || record->pid < 0 || record->thread < 0) {
         note(scanner, MISHAP_ENDLESS, record->line);
@@ -170,22 +173,22 @@ static void note_status(struct scanner *scanner, char *text)
 /* Lines with an address and no type say nothing of use. A value that lacks its end is cut off. */
 static void keep_parameter(struct scanner *scanner, char *text, const char *end)
 {
+    if (after(text, "dimA.")) /* before cuDNN 9, a sequence's "time" is "dimA.time" */
+        text += strlen("dimA.");
     size_t name_length = word_length(text), size = (size_t)(end - text) + 1;
     if (!name_length || !after(text + name_length, ": type="))
         return;
-    if (scanner->parameter_count == MOST_PARAMETERS || size > LARGEST_RECORD - scanner->stored) {
+    if (scanner->parameters->len == MOST_PARAMETERS || size > LARGEST_RECORD - scanner->stored) {
         scanner->refusal = "a record has more than 65,536 parameters, or 8 MiB";
         return;
     }
-    char *name = memcpy(scanner->store + scanner->stored, text, size);
+    char *name = g_string_chunk_insert_len(scanner->store, text, end - text);
     char *type = name + name_length + strlen(": type=");
     char *type_end = type + strcspn(type, ":;");
     char *value = *type_end == ';' ? after(skip_blanks(type_end + 1), "val=") : NULL;
     char *value_end = value ? strchr(value, ';') : NULL;
-    scanner->parameters[scanner->parameter_count++] = (struct parameter){name, type,
-                                                                         *type_end == ':' ? NULL
-                                                                         : value_end      ? value
-                                                                                          : ""};
+    struct parameter parameter = {name, type, *type_end == ':' ? NULL : value_end ? value : ""};
+    g_array_append_val(scanner->parameters, parameter);
     scanner->stored += size;
     name[name_length] = *type_end = '\0';
     if (value_end)
@@ -320,8 +323,8 @@ bool log_read(const struct reading *reading, struct text *text, GError **error)
                               reading->options->range ? "ranges" : "ranks; choose by --process");
     g_autoptr(GHashTable) functions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree struct parameter *parameters = g_new(struct parameter, MOST_PARAMETERS);
-    g_autofree char *store = g_malloc(LARGEST_RECORD);
+    g_autoptr(GArray) parameters = g_array_sized_new(FALSE, FALSE, sizeof(struct parameter), 1);
+    g_autoptr(GStringChunk) store = g_string_chunk_new(USUAL_RECORD);
     struct scanner scanner = {reading, log_calls_new(reading), functions, .parameters = parameters,
                               .store = store};
     read_lines(&scanner, text);

@@ -24,7 +24,7 @@ struct thread {
     const struct log_function *open; /* or null */
     struct call *call;               /* null for bookkeeping */
     const char *status;              /* or null */
-    const char *inner;               /* the function whose record would be an inner call, or null */
+    const char *const *inner;        /* the records that would be inner calls, or null */
 };
 
 struct log_calls {
@@ -217,8 +217,10 @@ bool log_calls_add(struct log_calls *calls, const struct log_record *record)
             run_failure(calls->reading->run, function->name, record->status)->count++;
         return true;
     }
-    if (g_steal_pointer(&thread->inner) == function->name)
+    if (thread->inner && g_strcmp0(*thread->inner, function->name) == 0) {
+        thread->inner++;
         return true;
+    }
 
     close_call(thread);
     int major = dnn_release_of(record->cudnn_version).major;

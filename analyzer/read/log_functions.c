@@ -78,16 +78,20 @@ static const struct log_rule rules[] = {
     {"Gnn*Backward", CLASS_OPERATION, "gnn_backward", NULL, NULL},
 };
 
-/* Public functions that cuDNN calls itself, and logs as the next record of the thread. */
+/* Public functions that cuDNN calls itself, and logs as the next records of the thread. */
 static const struct {
-    const char *outer, *inner;
+    const char *outer;
     int until;
+    const char *inner[4];
 } nestings[] = {
-    {"cudnnSetTensor4dDescriptor", "cudnnSetTensor4dDescriptorEx", 9},
-    {"cudnnSetPooling2dDescriptor", "cudnnSetPoolingNdDescriptor", 9},
-    {"cudnnSetFilter4dDescriptor", "cudnnSetFilterNdDescriptor", 7},
-    {"cudnnSetConvolution2dDescriptor", "cudnnSetConvolutionNdDescriptor", 7},
-    {"cudnnRNNForwardTraining", "cudnnGetRNNTrainingReserveSize", 7},
+    {"cudnnSetTensor4dDescriptor", 9, {"cudnnSetTensor4dDescriptorEx"}},
+    {"cudnnSetPooling2dDescriptor", 9, {"cudnnSetPoolingNdDescriptor"}},
+    {"cudnnSetFilter4dDescriptor", 7, {"cudnnSetFilterNdDescriptor"}},
+    {"cudnnSetConvolution2dDescriptor", 7, {"cudnnSetConvolutionNdDescriptor"}},
+    {"cudnnRNNForwardTraining", 7, {"cudnnGetRNNTrainingReserveSize"}},
+    {"cudnnTransformFilter",
+     7,
+     {"cudnnSetTensorNdDescriptorEx", "cudnnSetTensorNdDescriptorEx", "cudnnTransformTensorEx"}},
 };
 
 /* From cuDNN 8 on, these are all that their public functions leave in the log. */
@@ -121,7 +125,7 @@ void log_function_init(struct log_function *function, const char *name)
     function->rule = function->internal ? NULL : rule_for(name);
     for (size_t i = 0; i < G_N_ELEMENTS(nestings); i++) {
         if (strcmp(name, nestings[i].outer) == 0) {
-            function->inner = g_intern_static_string(nestings[i].inner);
+            function->inner = nestings[i].inner;
             function->inner_until = nestings[i].until;
         }
     }

@@ -24,7 +24,7 @@ struct log_function {
     const struct log_rule *rule; /* null for bookkeeping */
     bool internal;               /* no program calls it */
     bool logs_status;            /* in cuDNN 9, in a second record */
-    const char *inner;           /* interned: what it calls in turn, or null */
+    const char *const *inner;    /* what it calls in turn, ending with null; or null */
     int inner_until;             /* the last major release in which it does */
 };
 

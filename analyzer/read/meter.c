@@ -1,6 +1,7 @@
 #include "read/meter.h"
 
 #include <glib.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -35,7 +36,7 @@ void meter_advance(struct meter *meter, uint64_t amount)
 {
     if (!meter)
         return;
-    uint64_t done = meter->done += amount;
+    uint64_t done = atomic_fetch_add(&meter->done, amount) + amount;
     if (!meter->show || !meter->total || getpid() != meter->owner ||
         g_get_monotonic_time() < meter->due_us)
         return;
@@ -45,5 +46,5 @@ void meter_advance(struct meter *meter, uint64_t amount)
 
 uint64_t meter_done(const struct meter *meter)
 {
-    return meter ? meter->done : 0;
+    return meter ? atomic_load(&meter->done) : 0;
 }

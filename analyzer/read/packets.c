@@ -99,24 +99,42 @@ uint64_t packets_measure(const char *folder, uint64_t *count)
     return total;
 }
 
-GString *packets_read_metadata(const char *path)
+/* False if the last packet lacks some of its content. */
+static bool unpack_metadata(const char *folder, GString *text)
 {
-    GString *text = g_string_new(NULL);
+    g_autofree char *path = g_build_filename(folder, "metadata", NULL);
     g_autofree char *bytes = NULL;
     gsize size = 0;
     if (size_of(path) > LARGEST_METADATA || !g_file_get_contents(path, &bytes, &size, NULL))
-        return text;
+        return true;
     if (g_str_has_prefix(bytes, "/* CTF"))
         g_string_append(text, bytes);
     struct metadata_header header;
     for (gsize at = 0; at + sizeof header <= size; at += header.packet_bits / 8) {
         memcpy(&header, bytes + at, sizeof header);
-        if (header.magic != METADATA_MAGIC || header.content_bits / 8 < sizeof header ||
-            header.content_bits > header.packet_bits)
+        gsize content = header.content_bits / 8;
+        if (header.magic != METADATA_MAGIC)
             break;
+        if (content < sizeof header || header.content_bits > header.packet_bits)
+            return false;
         g_string_append_len(text, bytes + at + sizeof header,
-                            (gssize)(MIN(header.content_bits / 8, size - at) - sizeof header));
+                            (gssize)(MIN(content, size - at) - sizeof header));
+        if (content > size - at)
+            return false;
     }
+    return true;
+}
+
+GString *packets_read_metadata(const char *folder)
+{
+    GString *text = g_string_new(NULL);
+    unpack_metadata(folder, text);
     const char *last = g_strrstr(text->str, "\n};");
     return g_string_truncate(text, last ? (gsize)(last - text->str) + strlen("\n};") : 0);
+}
+
+bool packets_metadata_is_cut(const char *folder)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    return !unpack_metadata(folder, text);
 }

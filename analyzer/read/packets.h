@@ -4,6 +4,7 @@
 #define READ_PACKETS_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct packet {
@@ -22,7 +23,10 @@ GArray *packets_of_stream(const char *path, uint64_t *file_size);
 /* The bytes in a trace's streams. Their packets are added to `count`, unless that is null. */
 uint64_t packets_measure(const char *folder, uint64_t *count);
 
-/* The whole declarations in a metadata file, as plain text. The caller frees it. */
-GString *packets_read_metadata(const char *path);
+/* The whole declarations in a trace's metadata, as plain text. The caller frees it. */
+GString *packets_read_metadata(const char *folder);
+
+/* Whether the metadata ends within a packet, on which libbabeltrace2 2.0 loops for ever. */
+bool packets_metadata_is_cut(const char *folder);
 
 #endif

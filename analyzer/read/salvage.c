@@ -22,7 +22,7 @@ static bool decode(struct run *run, const void *data, GError **error)
 {
     (void)run;
     const struct probe *probe = data;
-    worker_confine(0);
+    worker_confine(packets_measure(probe->folder, NULL));
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
     g_ptr_array_add(folders, (void *)probe->folder);
     struct ctf_request request = {.handlers = &(struct ctf_handler){0},
@@ -111,8 +111,7 @@ static bool start_folder(const char *folder, const GString *metadata)
 
 static bool mend_trace(struct salvage *salvage, const char *folder, guint number)
 {
-    g_autofree char *path = g_build_filename(folder, "metadata", NULL);
-    g_autoptr(GString) metadata = packets_read_metadata(path);
+    g_autoptr(GString) metadata = packets_read_metadata(folder);
     g_autofree char *bench = g_build_filename(salvage->root, "bench", NULL);
     g_autofree char *mended = g_strdup_printf("%s/%u", salvage->root, number);
     if (!start_folder(bench, metadata) || !start_folder(mended, metadata))

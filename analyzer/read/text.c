@@ -6,7 +6,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#define CHUNK (128 << 10) /* small enough to stay in the cache */
+#define CHUNK (128 << 10)          /* small enough to stay in the cache */
+#define ROOM_FOR_CHUNK (2 * CHUNK) /* UTF-16 can grow by half, and a reader may add a zero */
 #define GZIP_ONLY (16 + MAX_WBITS)
 #define UNITS_TO_JUDGE 64
 #define REPLACEMENT 0xFFFD
@@ -24,6 +25,7 @@ struct text_source {
     z_stream stream; /* its input is what is left of `packed`, gzip or not */
     enum encoding encoding;
     char *window;
+    size_t capacity;
     unsigned char packed[CHUNK], wide[CHUNK];
 };
 
@@ -126,7 +128,8 @@ struct text *text_open(int file, struct meter *meter)
     struct text_source *source = text->source = g_new0(struct text_source, 1);
     source->file = file;
     source->meter = meter;
-    text->at = text->end = source->window = g_malloc(TEXT_WINDOW + 2 * CHUNK);
+    source->capacity = ROOM_FOR_CHUNK;
+    text->at = text->end = source->window = g_malloc(source->capacity);
     source->gzip = refill(text) && memcmp(source->packed, "\x1f\x8b", 2) == 0 &&
                    inflateInit2(&source->stream, GZIP_ONLY) == Z_OK;
 
@@ -149,6 +152,10 @@ bool text_more(struct text *text)
     size_t kept = (size_t)(text->end - text->at);
     if (text->at != source->window)
         memmove(source->window, text->at, kept);
+    if (kept + ROOM_FOR_CHUNK > source->capacity) {
+        source->capacity = 2 * kept + ROOM_FOR_CHUNK;
+        source->window = g_realloc(source->window, source->capacity);
+    }
     text->at = source->window;
     text->end = text->at + kept;
     if (source->encoding == UTF8)

@@ -14,6 +14,8 @@
 
 #define BASE_MEMORY ((uint64_t)384 << 20)
 #define MEMORY_PER_BYTE 32 /* twice what a trace takes in which no shape occurs twice */
+#define BASE_SECONDS 20
+#define BYTES_PER_SECOND 200000 /* a hundredth of the usual pace */
 #define STATM_DATA_FIELD 5
 
 struct worker {
@@ -93,7 +95,8 @@ struct run *worker_finish(struct worker *worker, GError **error)
         g_set_error(error, READ_ERROR, READ_REFUSED, "cannot start a process to read with: %s",
                     g_strerror(worker->failure));
     else if (!handover_receive(worker->answer, &run, error))
-        g_set_error(error, READ_ERROR, READ_DAMAGED, "the reader crashed or ran out of memory");
+        g_set_error(error, READ_ERROR, READ_DAMAGED,
+                    "the reader crashed, hung or ran out of memory");
     worker_cancel(worker);
     return run;
 }
@@ -110,6 +113,15 @@ static uint64_t memory_in_use(void)
                : 0;
 }
 
+static void lower_limit(int resource, uint64_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0) {
+        limit.rlim_cur = MIN(limit.rlim_cur, most);
+        setrlimit(resource, &limit);
+    }
+}
+
 void worker_confine(uint64_t size)
 {
     if (!in_worker)
@@ -121,10 +133,7 @@ void worker_confine(uint64_t size)
 
     uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
     uint64_t used = memory_in_use();
-    struct rlimit limit;
-    if (used && getrlimit(RLIMIT_DATA, &limit) == 0) {
-        limit.rlim_cur =
-            MIN(limit.rlim_cur, used + BASE_MEMORY + MIN(size * MEMORY_PER_BYTE, machine / 2));
-        setrlimit(RLIMIT_DATA, &limit);
-    }
+    if (used)
+        lower_limit(RLIMIT_DATA, used + BASE_MEMORY + MIN(size * MEMORY_PER_BYTE, machine / 2));
+    lower_limit(RLIMIT_CPU, BASE_SECONDS + size / BYTES_PER_SECOND);
 }

@@ -25,8 +25,8 @@ struct run *worker_finish(struct worker *worker, GError **error);
 void worker_cancel(struct worker *worker);
 
 /*
- * For a task that runs Babeltrace on `size` bytes: it prints nothing, and a wild length in a
- * damaged trace ends it before it can take all memory. Outside a worker this does nothing.
+ * For a task that runs Babeltrace on `size` bytes: it prints nothing, and a damaged trace cannot
+ * make it take all memory or loop for ever. Outside a worker this does nothing.
  */
 void worker_confine(uint64_t size);
 
