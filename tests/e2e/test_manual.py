@@ -1,0 +1,76 @@
+"""The README and the man pages agree with the program: their commands run, and no option is new."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from support.build import BUILD, DNNSIM, DNNTRACE, EXAMPLES, ROOT, run, shim_environment
+from support.recording import dnntrace
+
+PAGES = sorted((ROOT / "docs/man").glob("*.md"))
+VERBS = re.findall(r"^  ([a-z]+) ", dnntrace("--help").stdout, re.M)
+
+
+def options_in(text):
+    return set(re.findall(r"(?<![\w-])(--[a-z][a-z-]+|-[a-zA-Z])\b", text))
+
+
+def section(page, title):
+    return re.search(rf"^# {title}\n(.*?)^# ", page.read_text(), re.M | re.S)[1]
+
+
+def test_each_verb_has_a_page_and_is_in_the_overview():
+    assert {page.stem for page in PAGES} == {"dnntrace", *(f"dnntrace-{verb}" for verb in VERBS)}
+    overview = section(ROOT / "docs/man/dnntrace.md", "VERBS")
+    assert re.findall(r"^`(\w+)`$", overview, re.M) == VERBS
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_page_has_the_options_of_the_help(verb):
+    text = dnntrace(verb, "--help").stdout
+    usage, rest = text.split("\n\n", 1)
+    listed = options_in(" ".join([usage, *re.findall(r"^ {2,8}(-.*?)(?:  |$)", rest, re.M)]))
+    entries = section(ROOT / f"docs/man/dnntrace-{verb}.md", "OPTIONS")
+    described = options_in(" ".join(re.findall(r"^(`-.*)\n: ", entries, re.M)))
+    assert listed and listed <= described
+    for option in described - listed:
+        assert "unknown option" not in dnntrace(verb, option, check=False).stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_built_page_keeps_its_options_typable(page):
+    roff = BUILD / f"docs/man/{page.stem}.1"
+    if not roff.exists() or not shutil.which("man"):
+        pytest.skip("needs lowdown at build time, and man")
+    shown = run("man", "-l", roff, env={"MANWIDTH": 1000, "LC_ALL": "C.UTF-8"}).stdout
+    assert options_in(page.read_text()) <= options_in(shown)
+
+
+def write_program(path, *command, arguments=""):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\nexec {shlex.join(map(str, command))} {arguments}\n")
+    path.chmod(0o755)
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
+def test_commands_run(page, tmp_path):
+    """In order, in a folder that stands for a checkout whose ./build is the build under test."""
+    if not (EXAMPLES / "lstm").exists():
+        pytest.skip("the examples are built only where CMake finds cuDNN 8 or newer")
+    tools = tmp_path / "stand-ins"
+    write_program(tools / "python", EXAMPLES / "lstm", "--seq", 20)
+    # The set-up script must neither change this machine nor start these tests over again.
+    for name in ("apt-get", "sudo", "ctest"):
+        write_program(tools / name, "true")
+    setup = ROOT / "cmake/setup"
+    write_program(tmp_path / "cmake/setup", setup, arguments=f'"$@" -B {shlex.quote(str(BUILD))}')
+    (tmp_path / "build").symlink_to(BUILD)
+
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.M | re.S)
+    assert any("dnntrace " in block for block in blocks)
+    script = "\n".join([f'PATH={shlex.quote(f"{tools}:{DNNTRACE.parent}")}:"$PATH"', *blocks])
+    env = shim_environment({"HOME": tmp_path})
+    done = run(DNNSIM, "bash", "-eux", "-o", "pipefail", "-c", script, cwd=tmp_path, env=env)
+    assert "No cuDNN calls were recorded" not in done.stderr
