@@ -2,6 +2,8 @@
 #ifndef MODEL_CALL_H
 #define MODEL_CALL_H
 
+#include <string.h>
+
 #include "model/problem.h"
 #include "model/process.h"
 
@@ -50,15 +52,12 @@ struct call {
     GArray *candidates; /* struct candidate, best first, or null; the reader's */
 };
 
-/* Everything unknown, and the problem still to be filled. */
+/* Everything unknown, and the problem all zeros. */
 static inline void call_init(struct call *call)
 {
-    *call = (struct call){.thread = VALUE_UNKNOWN,
-                          .device = VALUE_UNKNOWN,
-                          .start_ns = VALUE_UNKNOWN,
-                          .host_ns = VALUE_UNKNOWN,
-                          .gpu_ns = VALUE_UNKNOWN,
-                          .workspace = VALUE_UNKNOWN};
+    memset(call, 0, sizeof *call);
+    call->thread = call->device = call->workspace = VALUE_UNKNOWN;
+    call->start_ns = call->host_ns = call->gpu_ns = VALUE_UNKNOWN;
 }
 
 #endif

@@ -67,9 +67,9 @@ void problem_init(struct problem *problem, const char *kind, enum problem_family
 
 enum problem_family problem_family_of_kind(const char *kind)
 {
-    return g_str_has_prefix(kind, "rnn_")    ? PROBLEM_RNN
-           : g_str_has_prefix(kind, "conv_") ? PROBLEM_CONV
-                                             : PROBLEM_LAYER;
+    return strncmp(kind, "rnn_", 4) == 0    ? PROBLEM_RNN
+           : strncmp(kind, "conv_", 5) == 0 ? PROBLEM_CONV
+                                            : PROBLEM_LAYER;
 }
 
 double problem_dropout(double rate)

@@ -20,7 +20,7 @@ static guint key_hash(const void *pointer)
     const struct key *key = pointer;
     guint hash = key->problem ? problem_hash(key->problem) : 0;
     for (size_t i = 0; i < G_N_ELEMENTS(key->parts); i++)
-        hash = hash * 31 + g_direct_hash(key->parts[i]);
+        hash = hash * 31 + GPOINTER_TO_UINT(key->parts[i]);
     return hash;
 }
 
@@ -177,6 +177,12 @@ static bool is_new(GHashTable *set, struct key key)
 /* A new sequence length does not make an RNN layer cold again; a new convolution shape is new. */
 static bool is_first_call(struct run *run, const struct op *op, const struct process *process)
 {
+    /* Most calls end here, which spares them a look-up. */
+    for (guint i = 0; i < op->shares->len; i++) {
+        const struct share *share = &g_array_index(op->shares, struct share, i);
+        if (share->process == process && share->host.count)
+            return false;
+    }
     const struct problem *layer = &op->problem;
     if (layer->family == PROBLEM_RNN) {
         struct problem wanted;

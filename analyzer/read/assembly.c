@@ -17,12 +17,20 @@ struct piece {
 };
 
 struct assembly {
-    GHashTable *by_id;
+    GHashTable *by_id; /* all that wait but the newest, which most events are about */
+    struct piece *newest;
     GQueue waiting; /* the oldest first */
     struct trials *trials;
     void (*deliver)(struct call *call, void *data);
     void *data;
 };
+
+static struct piece *find(const struct assembly *assembly, uint64_t id)
+{
+    return assembly->newest && assembly->newest->id == id
+               ? assembly->newest
+               : g_hash_table_lookup(assembly->by_id, &id);
+}
 
 static void deliver_if_whole(struct assembly *assembly, struct piece *piece)
 {
@@ -43,7 +51,10 @@ static void release(struct call *call, void *assembly)
 
 static void stop_waiting(struct assembly *assembly, struct piece *piece)
 {
-    g_hash_table_remove(assembly->by_id, &piece->id);
+    if (piece == assembly->newest)
+        assembly->newest = NULL;
+    else
+        g_hash_table_remove(assembly->by_id, &piece->id);
     g_queue_unlink(&assembly->waiting, &piece->link);
     piece->waiting = false;
     deliver_if_whole(assembly, piece);
@@ -52,14 +63,18 @@ static void stop_waiting(struct assembly *assembly, struct piece *piece)
 struct assembly *assembly_new(void (*deliver)(struct call *call, void *data), void *data)
 {
     struct assembly *assembly = g_new(struct assembly, 1);
-    *assembly = (struct assembly){g_hash_table_new(g_int64_hash, g_int64_equal), G_QUEUE_INIT,
-                                  trials_new(release, assembly), deliver, data};
+    *assembly = (struct assembly){g_hash_table_new(g_int64_hash, g_int64_equal),
+                                  NULL,
+                                  G_QUEUE_INIT,
+                                  trials_new(release, assembly),
+                                  deliver,
+                                  data};
     return assembly;
 }
 
 void assembly_open(struct assembly *assembly, uint64_t id, const struct call *call, bool planning)
 {
-    struct piece *piece = g_hash_table_lookup(assembly->by_id, &id);
+    struct piece *piece = find(assembly, id);
     if (piece || assembly->waiting.length >= MOST_WAITING)
         stop_waiting(assembly, piece ? piece : assembly->waiting.head->data);
 
@@ -70,7 +85,9 @@ void assembly_open(struct assembly *assembly, uint64_t id, const struct call *ca
     piece->link = (GList){.data = piece};
     piece->waiting = true;
     piece->held = call->class == CLASS_OPERATION;
-    g_hash_table_insert(assembly->by_id, &piece->id, piece);
+    if (assembly->newest)
+        g_hash_table_insert(assembly->by_id, &assembly->newest->id, assembly->newest);
+    assembly->newest = piece;
     g_queue_push_tail_link(&assembly->waiting, &piece->link);
     if (piece->held)
         trials_add_operation(assembly->trials, &piece->call);
@@ -86,7 +103,7 @@ static const char *failure_of(const struct call *call, int64_t status)
 void assembly_add_candidate(struct assembly *assembly, uint64_t id, struct candidate candidate,
                             int64_t status)
 {
-    struct piece *piece = g_hash_table_lookup(assembly->by_id, &id);
+    struct piece *piece = find(assembly, id);
     if (!piece)
         return;
     if (!piece->call.candidates)
@@ -98,7 +115,7 @@ void assembly_add_candidate(struct assembly *assembly, uint64_t id, struct candi
 void assembly_end(struct assembly *assembly, uint64_t id, int64_t status, int64_t host_ns,
                   enum trace_timing timing)
 {
-    struct piece *piece = g_hash_table_lookup(assembly->by_id, &id);
+    struct piece *piece = find(assembly, id);
     if (!piece)
         return;
     struct call *call = &piece->call;
@@ -116,7 +133,7 @@ void assembly_end(struct assembly *assembly, uint64_t id, int64_t status, int64_
 
 void assembly_set_gpu_time(struct assembly *assembly, uint64_t id, int64_t gpu_ns)
 {
-    struct piece *piece = g_hash_table_lookup(assembly->by_id, &id);
+    struct piece *piece = find(assembly, id);
     if (!piece)
         return;
     piece->call.gpu_ns = gpu_ns;

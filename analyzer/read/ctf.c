@@ -7,10 +7,17 @@
 #include "read/parts.h"
 #include "record/install.h"
 
+#define RECENT_CLASSES 4
+
 struct pass {
     const struct ctf_request *request;
     struct ctf_result *result;
     GHashTable *decoders; /* by event class, which it holds a reference to */
+    struct recent {
+        const bt_event_class *class;
+        struct ctf_decoder *decoder;
+    } recent[RECENT_CLASSES]; /* a few classes make up nearly all events */
+    unsigned next_recent;
 };
 
 void ctf_find_traces(const char *root, GPtrArray *folders)
@@ -25,16 +32,26 @@ void ctf_find_traces(const char *root, GPtrArray *folders)
     run_free(unused);
 }
 
-static void handle_event(struct pass *pass, const bt_message *message)
+static struct ctf_decoder *decoder_of(struct pass *pass, const bt_event_class *class)
 {
-    const bt_event *event = bt_message_event_borrow_event_const(message);
-    const bt_event_class *class = bt_event_borrow_class_const(event);
+    for (int i = 0; i < RECENT_CLASSES; i++) {
+        if (pass->recent[i].class == class)
+            return pass->recent[i].decoder;
+    }
     struct ctf_decoder *decoder = g_hash_table_lookup(pass->decoders, class);
     if (!decoder) {
         decoder = ctf_decoder_new(class, pass->request);
         bt_event_class_get_ref(class);
         g_hash_table_insert(pass->decoders, (void *)class, decoder);
     }
+    pass->recent[pass->next_recent++ % RECENT_CLASSES] = (struct recent){class, decoder};
+    return decoder;
+}
+
+static void handle_event(struct pass *pass, const bt_message *message)
+{
+    const bt_event *event = bt_message_event_borrow_event_const(message);
+    struct ctf_decoder *decoder = decoder_of(pass, bt_event_borrow_class_const(event));
     if (!decoder->handler) {
         pass->result->other_events++;
         return;
@@ -169,9 +186,9 @@ bool ctf_read(const GPtrArray *folders, const struct ctf_request *request,
             return false;
         }
     }
-    struct pass pass = {
-        request, result,
-        g_hash_table_new_full(NULL, NULL, (GDestroyNotify)bt_event_class_put_ref, g_free)};
+    struct pass pass = {request, result,
+                        .decoders = g_hash_table_new_full(
+                            NULL, NULL, (GDestroyNotify)bt_event_class_put_ref, g_free)};
     bt_graph *graph = bt_graph_create(0);
     bool ok = graph && run_graph(graph, folders, &pass);
     if (!ok)

@@ -31,6 +31,11 @@ static bool has_at(const struct text *text, size_t offset, const char *magic)
            memcmp(text->at + offset, magic, strlen(magic)) == 0;
 }
 
+static bool holds(const struct text *text, const char *wanted)
+{
+    return memmem(text->at, (size_t)(text->end - text->at), wanted, strlen(wanted));
+}
+
 /* A log may begin with the program's own output, and that may be JSON. */
 static bool is_json(const struct text *text)
 {
@@ -52,6 +57,10 @@ static bool read_text(const struct reading *reading, struct text *text, GError *
     }
     if (has_at(text, tar_magic_at, "ustar") && !text->at[tar_magic_at - 1])
         return reading_refuse(reading, error, "is a tar archive; unpack it first");
+    if (!is_json(text) && !log_is_in(text->at, text->end) && holds(text, "\"schema\":") &&
+        holds(text, "\"processes\":"))
+        return reading_refuse(reading, error,
+                              "has other text before its JSON; remove what precedes the first '{'");
     return is_json(text) ? saved_read(reading, text, error) : log_read(reading, text, error);
 }
 

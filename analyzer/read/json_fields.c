@@ -7,9 +7,23 @@ const char *text_of_json(const json_t *value)
     return g_intern_string(json_string_value(value));
 }
 
+/* Tools that hold all numbers as doubles write some whole ones as 3.0 or 1e+17. */
+static bool is_whole(const json_t *value)
+{
+    double real = json_real_value(value);
+    return json_is_integer(value) || (json_is_real(value) && real > -0x1p63 && real < 0x1p63 &&
+                                      real == (double)(int64_t)real);
+}
+
+static int64_t whole_of(const json_t *value)
+{
+    return json_is_real(value) && is_whole(value) ? (int64_t)json_real_value(value)
+                                                  : json_integer_value(value);
+}
+
 int64_t known_of_json(const json_t *value)
 {
-    return json_is_integer(value) ? MAX(json_integer_value(value), VALUE_UNKNOWN) : VALUE_UNKNOWN;
+    return is_whole(value) ? MAX(whole_of(value), VALUE_UNKNOWN) : VALUE_UNKNOWN;
 }
 
 static bool read_dims(struct dims *dims, const json_t *value)
@@ -18,9 +32,9 @@ static bool read_dims(struct dims *dims, const json_t *value)
         return false;
     for (; dims->count < (int64_t)json_array_size(value); dims->count++) {
         const json_t *size = json_array_get(value, dims->count);
-        if (!json_is_integer(size))
+        if (!is_whole(size))
             return false;
-        dims->at[dims->count] = json_integer_value(size);
+        dims->at[dims->count] = whole_of(size);
     }
     return true;
 }
@@ -34,7 +48,7 @@ static bool read_field(void *member, enum field_type type, const json_t *value)
         return absent || json_is_string(value);
     case FIELD_INTEGER:
         *(int64_t *)member = known_of_json(value);
-        return absent || json_is_integer(value);
+        return absent || is_whole(value);
     case FIELD_REAL:
         *(double *)member = absent ? VALUE_UNKNOWN : problem_dropout(json_number_value(value));
         return absent || json_is_number(value);
@@ -71,7 +85,7 @@ static const char *knobs_of_json(json_t *knobs)
     json_t *value;
     json_object_foreach(knobs, name, value)
         g_string_append_printf(text, "%s%s=%" JSON_INTEGER_FORMAT, text->len ? "," : "", name,
-                               json_integer_value(value));
+                               (json_int_t)whole_of(value));
     return g_intern_string(text->str);
 }
 

@@ -88,6 +88,8 @@ static size_t measure(struct json_rows *rows, bool keep)
 json_t *json_rows_take(struct json_rows *rows)
 {
     size_t length = measure(rows, true);
+    if (!length)
+        fail(rows, "a value is missing, or there is a comma too many");
     if (rows->wrong)
         return NULL;
     json_error_t failure;

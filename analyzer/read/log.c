@@ -61,15 +61,23 @@ static inline char *after(char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* Web pages keep indentation as no-break spaces. */
 static char *skip_blanks(char *at)
 {
-    for (;; at++) {
-        if (*at == '\xc2' && at[1] == '\xa0')
-            at++;
-        else if (*at != ' ' && *at != '\t')
-            return at;
+    while (*at == ' ' || *at == '\t')
+        at++;
+    return at;
+}
+
+/* Text that is copied from a web page has no-break spaces. Returns the line's new end. */
+static char *make_spaces_plain(char *line, char *end)
+{
+    char *to = memchr(line, '\xc2', (size_t)(end - line));
+    for (const char *from = to; to && from < end; from++) {
+        bool no_break = *from == '\xc2' && from + 1 < end && from[1] == '\xa0';
+        *to++ = no_break ? ' ' : *from;
+        from += no_break;
     }
+    return to ? to : end;
 }
 
 static size_t word_length(const char *text)
@@ -223,6 +231,8 @@ static void read_orphan(struct scanner *scanner, char *text)
 /* Anything may come before cuDNN's mark: a CI's timestamp, a rank, an unfinished progress bar. */
 static void read_line(struct scanner *scanner, char *line, char *end)
 {
+    end = make_spaces_plain(line, end);
+    *end = '\0';
     for (char *mark = line; (mark = memchr(mark, '!', (size_t)(end - mark))); mark++) {
         char letter = mark > line ? mark[-1] : '\0', *version;
         if ((letter == 'I' || letter == 'W' || letter == 'E') &&
@@ -260,7 +270,6 @@ static void read_lines(struct scanner *scanner, struct text *text)
         }
         more = end;
         end = end ? end : text->end;
-        *end = '\0';
         read_line(scanner, text->at, end);
         text->at = end + more;
     }

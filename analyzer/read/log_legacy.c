@@ -155,6 +155,10 @@ bool log_describe_conv(struct call *call, const struct log_record *record)
     call->choice.math_type = block_word(settings, "cudnnMathType_t", WORDS_MATH_TYPE);
     call->workspace = workspace_of(all);
 
+    /* cuDNN 7's cudnnGetConvolutionForwardAlgorithm prints the filter in place of the input. */
+    if (input && find_tensor(all, false) == find_tensor(all, true))
+        return call->class == CLASS_SELECTION;
+
     struct log_tensor x = log_tensor_read(block_open(all, input));
     struct log_tensor w = log_tensor_read(block_open(all, filter));
     struct log_tensor y =

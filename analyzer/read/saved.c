@@ -131,6 +131,8 @@ static bool check_document(const struct reading *reading, const struct document 
                               document->rows.line, document->rows.wrong);
     if (!document->has_ops && document->instead)
         return reading_refuse(reading, error, "is %s", document->instead);
+    if (document->schema == VALUE_UNKNOWN && document->has_ops)
+        return reading_refuse(reading, error, "has a \"schema\" that is not a number");
     if (document->schema != KNOWN_SCHEMA || !document->has_ops)
         return reading_refuse(reading, error,
                               "is JSON, but not a saved report, which has \"schema\": 1 and a list "

@@ -22,12 +22,8 @@ static bool is_absent(const json_t *value)
     return !value || json_is_null(value);
 }
 
-/* Tools that hold all numbers as doubles write some whole ones as 3.0 or 1e+17. */
 static int64_t number_of(struct saved *saved, const json_t *value, const char *name)
 {
-    double real = json_real_value(value);
-    if (json_is_real(value) && real >= 0 && real < 0x1p63 && real == (double)(int64_t)real)
-        return (int64_t)real;
     if (known_of_json(value) < 0 && !is_absent(value))
         complain(saved, name, "is not a whole number of 0 or more");
     return known_of_json(value);

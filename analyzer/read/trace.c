@@ -176,8 +176,10 @@ static void open_call(struct reader *reader, const struct ctf_event *event,
     call.range = ctf_word(event, F_range);
     call.thread = ctf_integer(event, F_tid);
     call.device = ctf_integer(event, F_device);
-    call.stream = (uint64_t)ctf_integer(event, F_cuda_stream);
-    call.start_ns = ctf_time(event);
+    if (reader->reading->options->on_call) { /* a run keeps neither */
+        call.stream = (uint64_t)ctf_integer(event, F_cuda_stream);
+        call.start_ns = ctf_time(event);
+    }
     call.workspace = MAX(ctf_integer(event, F_workspace), VALUE_UNKNOWN);
     if (!call.function)
         return;

@@ -16,9 +16,11 @@ static const char *word_in(const struct ctf_event *event, enum trace_field field
 static bool start_problem(struct call *call, const struct ctf_event *event,
                           enum problem_family family, bool known)
 {
-    const char *kind = ctf_text(event, F_kind);
-    known = known && problem_family_of_kind(kind) == family;
-    problem_init(&call->problem, *kind ? kind : "unknown", known ? family : PROBLEM_UNKNOWN);
+    const char *kind = ctf_word(event, F_kind);
+    known = known && kind && problem_family_of_kind(kind) == family;
+    /* call_init() has cleared the rest, and problem_init() would intern the kind again. */
+    call->problem.kind = kind ? kind : g_intern_static_string("unknown");
+    call->problem.family = known ? family : PROBLEM_UNKNOWN;
     return known;
 }
 
@@ -51,9 +53,11 @@ void trace_read_rnn(struct call *call, const struct ctf_event *event)
 static bool start_tensor_problem(struct call *call, const struct ctf_event *event,
                                  enum problem_family family, struct dims *x)
 {
-    const char *knobs = ctf_text(event, F_knobs);
+    const char *knobs = ctf_word(event, F_knobs);
     call->choice.algo = ctf_word(event, F_algo);
-    call->choice.knobs = strcmp(knobs, KNOBS_UNKNOWN) == 0 ? NULL : g_intern_string(knobs);
+    call->choice.knobs = !knobs                         ? g_intern_static_string("")
+                         : strcmp(knobs, KNOBS_UNKNOWN) ? knobs
+                                                        : NULL;
     call->choice.math_type = word_in(event, F_math_type, WORDS_MATH_TYPE);
     ctf_dims(event, F_x, x);
     return start_problem(call, event, family, x->count > 0);

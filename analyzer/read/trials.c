@@ -97,7 +97,8 @@ static void extend(struct sweep *sweep, struct call *call)
 void trials_add_operation(struct trials *trials, struct call *call)
 {
     void *thread = GSIZE_TO_POINTER((gsize)call->thread);
-    struct sweep *sweep = g_hash_table_lookup(trials->sweeps, thread);
+    struct sweep *sweep =
+        g_hash_table_size(trials->sweeps) ? g_hash_table_lookup(trials->sweeps, thread) : NULL;
     if (sweep) {
         bool same =
             problem_equal(&call->problem, &((struct call *)sweep->calls->pdata[0])->problem);

@@ -54,7 +54,7 @@ FORMS = {
     "colours": each_line(lambda line: "\x1b[0m" + line),
     "quoted": each_line(lambda line: "> " + line),
     "no indentation": lambda text: re.sub(" +", " ", text),
-    "no-break spaces": lambda text: text.replace("    ", "\xa0" * 4),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "no blank lines or last newline": lambda text: re.sub("\n+", "\n", text).strip(),
     "program's output": each_line(lambda line: "Done! Time: 3s \0\xff loss: type=1\n" + line),
     "progress bar": lambda text: text.replace("I! CuDNN", "\r 12%|#  | 3/25I! CuDNN"),

@@ -1,6 +1,7 @@
 """API logs against what is known of the same run: its trace, or the counts that came with it."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -68,12 +69,19 @@ def test_every_operation_has_one_problem_in_trace_and_log(record, tmp_path, rele
     assert choices(logged["ops"]) == choices(traced["ops"])
     shaped = [[op for op in side["ops"] if op["problem"]] for side in (logged, traced)]
     assert rows(shaped[0], "workspace") == rows(shaped[1], "workspace")
-    # Some releases refuse a search for RNN algorithms before they log it.
+    # cuDNN refuses a search for some RNN algorithms before it logs it, and 7 misprints one input.
+    amiss = re.compile("FindRNN|GetConvolutionForwardAlgorithm$")
     selections = [
-        rows([row for row in side["selections"] if "FindRNN" not in row["function"]], "function")
+        rows([row for row in side["selections"] if not amiss.search(row["function"])], "function")
         for side in (logged, traced)
     ]
     assert selections[0] == selections[1]
+    misprinted = [
+        row
+        for row in logged["selections"]
+        if row["function"].endswith("GetConvolutionForwardAlgorithm")
+    ]
+    assert all(row["problem"] is None for row in misprinted)
     assert not any("line" in warning for warning in logged["warnings"])
 
 

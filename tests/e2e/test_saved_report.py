@@ -66,7 +66,7 @@ FORMS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "gzip": lambda text: gzip.compress(text.encode()),
-    "counts as reals": lambda text: text.replace('"count": 8,', '"count": 8.0,'),
+    "whole numbers as reals": lambda text: json.dumps(json.loads(text, parse_int=float)),
     "new keys": lambda text: text.replace('"schema": 1,', '"schema": 1, "new": [{"a": "]\\""}],'),
 }
 
@@ -116,6 +116,9 @@ TIMES = {"bins": {"steady": [[5, 50]]}}
     "content, message",
     [
         ({"ops": [{"kind": 5}], "schema": 2}, "has schema 2, and this dnntrace reads up to 1"),
+        ({"schema": "1", "ops": []}, '"schema" that is not a number'),
+        ("```json\n" + SAVED.read_text(), "has other text before its JSON"),
+        ('{"schema": 1, "ops": [],\n}', "line 2: a value is missing, or there is a comma too many"),
         ({"name": "package"}, "is JSON, but not a saved report"),
         ({"schema": 1, "changes": []}, "is the result of a diff"),
         ((FORMATS / "measurements-1.json").read_text(), "give it to --measured"),
