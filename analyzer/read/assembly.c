@@ -51,7 +51,7 @@ static void release(struct call *call, void *assembly)
 
 static void stop_waiting(struct assembly *assembly, struct piece *piece)
 {
-    if (piece == assembly->newest)
+    if (assembly->newest && assembly->newest->id == piece->id)
         assembly->newest = NULL;
     else
         g_hash_table_remove(assembly->by_id, &piece->id);

@@ -62,7 +62,7 @@ static void carry_gpu(struct wire *wire, const struct gpu **gpu)
         *gpu = NULL;
         return;
     }
-    struct gpu copy = wire->sending ? **gpu : (struct gpu){0};
+    struct gpu copy = wire->sending && *gpu ? **gpu : (struct gpu){0};
     carry_bytes(wire, &copy, sizeof copy);
     carry_word(wire, &copy.name);
     *gpu = gpu_intern(copy.name, copy.cc, copy.sms);

@@ -12,8 +12,6 @@
 #include "read/trace.h"
 #include "read/worker.h"
 
-#define MOST_WORKERS 16 /* beyond it, a shared file system or a login node's other users suffer */
-
 struct task {
     const struct part *part;
     const struct read_options *options;

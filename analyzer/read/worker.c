@@ -60,7 +60,7 @@ struct worker *worker_start(worker_task *task, const void *data)
 
 guint worker_wait(const GPtrArray *workers, struct meter *meter)
 {
-    g_autofree struct pollfd *answers = g_new(struct pollfd, workers->len);
+    struct pollfd answers[MOST_WORKERS];
     for (guint i = 0; i < workers->len; i++) {
         const struct worker *worker = workers->pdata[i];
         if (!worker->answer)

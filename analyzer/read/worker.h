@@ -8,6 +8,8 @@
 #include "read/input.h"
 #include "read/meter.h"
 
+#define MOST_WORKERS 16 /* beyond it, a shared file system or a login node's other users suffer */
+
 struct worker;
 
 /* Fills the run and finishes it. */
@@ -15,7 +17,7 @@ typedef bool worker_task(struct run *run, const void *data, GError **error);
 
 struct worker *worker_start(worker_task *task, const void *data);
 
-/* The place of a worker that has its answer ready. The meter is kept moving meanwhile. */
+/* Of up to MOST_WORKERS, the place of one that has its answer. The meter moves meanwhile. */
 guint worker_wait(const GPtrArray *workers, struct meter *meter);
 
 /* The finished run, or null and an error, which is READ_DAMAGED if it crashed. Frees the worker. */

@@ -236,12 +236,17 @@ def test_cut_gzip_gives_what_came_before(log):
         (gzip.compress(b"x" * 99)[:12], "gzip data is cut off"),
         (b"\n" + b"x" * (17 << 20), "line 2: the line is longer than 16 MiB"),
         (CONV[:60] + "\ni! a: type=int; val=1;" * 70000, "more than 65,536 parameters"),
-        ("".join(bare(f"cudnnF{n}") for n in range(10001)), "more than 10,000 functions"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_what_is_no_log_is_refused_with_the_cause(log, content, message):
     assert message in refusal(log(content))
+
+
+def test_a_flood_of_names_is_refused(log):
+    path = log(*(bare(f"cudnnF{n}") for n in range(10001)))
+    # GLib leaks its table of interned strings on purpose, each time that 2,048 more come.
+    assert "more than 10,000 functions" in refusal(path, env={"ASAN_OPTIONS": "detect_leaks=0"})
 
 
 def test_an_endless_line_is_refused():
