@@ -1,8 +1,9 @@
 """The fixtures of each input format, and how to make cuDNN write its API log."""
 
 import re
+import resource
 
-from support.build import ROOT
+from support.build import ROOT, SANITIZE
 from support.recording import dnntrace, words
 
 FORMATS = ROOT / "tests/fixtures/formats"
@@ -24,8 +25,15 @@ def log_record(major, function):
     return next(text for text in log_records(major) if f" {function}()" in text)
 
 
+def confine():
+    """A sanitizer's shadow memory would count against the cap."""
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+    if not SANITIZE:
+        resource.setrlimit(resource.RLIMIT_DATA, (128 << 20, 128 << 20))
+
+
 def refusal(*arguments, **options):
-    """The message with which `report` refuses these arguments."""
-    done = dnntrace("report", *arguments, check=False, **options)
+    """The message with which `report` refuses these arguments, within a cap on memory and time."""
+    done = dnntrace("report", *arguments, check=False, preexec_fn=confine, **options)
     assert (done.returncode, done.stdout) == (2, ""), done.stderr
     return words(done.stderr)
