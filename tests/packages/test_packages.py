@@ -182,11 +182,13 @@ def test_each_bundled_file_has_its_licence_and_source(unpacked):
                 assert (notices / "common-licenses" / cited).is_file()
 
 
-def test_manual_names_the_oldest_glibc(unpacked):
+def test_tarball_needs_no_newer_glibc_than_the_manual_says(unpacked):
     notice = (unpacked / "share/doc/dnntrace/bundled/README").read_text()
     if "Debian GNU/Linux 12" not in notice:
         pytest.skip("the manual's figure is for a tarball made on Debian 12")
-    assert re.search(r"glibc [\d.]+ or newer", notice)[0] in (ROOT / "docs/install.md").read_text()
+    texts = (notice, (ROOT / "docs/install.md").read_text())
+    needed, stated = (int(re.search(r"glibc 2\.(\d+) or newer", text)[1]) for text in texts)
+    assert needed <= stated
 
 
 @pytest.fixture(scope="session")
