@@ -16,6 +16,8 @@
 
 __thread struct thread_state this_thread;
 
+extern char own_dlsym[] __attribute__((visibility("hidden"))); /* in entry.S */
+
 #define HOOK_NUMBER(name) HOOK_##name,
 #define HOOK_NAME(name) #name,
 
@@ -31,9 +33,9 @@ void *return_first_argument(void *argument)
     return argument;
 }
 
-static bool has_cudnn_prefix(const char *name)
+static bool starts_with(const char *name, const char *prefix)
 {
-    for (const char *prefix = "cudnn"; *prefix; prefix++) {
+    for (; *prefix; prefix++) {
         if (*name++ != *prefix)
             return false;
     }
@@ -55,8 +57,14 @@ static void *dispatch_hook(enum hook hook, void **arguments, uintptr_t caller)
     /* A look-up in a library follows its loading, which the shim has no other sign of. */
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
         adopt_new_objects();
-    if (has_cudnn_prefix(name) && lookup_answer(handle, name, version, caller, &arguments[0]))
+    if (starts_with(name, "cudnn") && lookup_answer(handle, name, version, caller, &arguments[0]))
         return return_first_argument;
+    /* Another tool's hook finds the next dlsym so, and a version would lead it past the shim's. */
+    if (version && handle == RTLD_NEXT && starts_with(name, "dlsym") && !name[sizeof "dlsym" - 1] &&
+        lookup_precedes_shim(caller)) {
+        arguments[0] = own_dlsym;
+        return return_first_argument;
+    }
     return next;
 }
 

@@ -40,6 +40,11 @@ export_\door\()_\name:
 #define DEFINE_HOOK(name) HOOK name;
 HOOKED_FUNCTIONS(DEFINE_HOOK)
 
+/* The name `dlsym` would give the address of whichever hook comes first in the process. */
+    .globl own_dlsym
+    .hidden own_dlsym
+    .set own_dlsym, dlsym
+
     .balign STUB_SIZE
     .globl unexported_stubs
     .hidden unexported_stubs

@@ -6,9 +6,8 @@
 
 #include "cli/cli.h"
 
-extern const struct verb record_verb, report_verb, advise_verb;
-extern const struct verb diff_verb __attribute__((weak)), replay_verb __attribute__((weak)),
-    timeline_verb __attribute__((weak)), doctor_verb __attribute__((weak));
+extern const struct verb record_verb, report_verb, diff_verb, advise_verb, replay_verb,
+    timeline_verb, doctor_verb;
 
 static const struct verb *const verbs[] = {
     &record_verb, &report_verb,   &diff_verb,   &advise_verb,
@@ -21,8 +20,7 @@ static void print_help(FILE *out)
           "Shows what an unmodified program asks of cuDNN, and what that costs.\n\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
-        if (verbs[i])
-            fprintf(out, "  %-9s %s\n", verbs[i]->name, verbs[i]->summary);
+        fprintf(out, "  %-9s %s\n", verbs[i]->name, verbs[i]->summary);
     fputs("\nStart with:  dnntrace record -- python train.py\n"
           "'dnntrace VERB --help' lists a verb's options.\n",
           out);
@@ -32,8 +30,6 @@ static const struct verb *find_verb(const char *name)
 {
     const char *names[G_N_ELEMENTS(verbs) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
-        if (!verbs[i])
-            continue;
         if (strcmp(name, verbs[i]->name) == 0)
             return verbs[i];
         names[i] = verbs[i]->name;

@@ -19,17 +19,13 @@ static bool is_privileged(int file)
 }
 
 /*
- * cuDNN reads this variable, and nothing else has a reason to hold its name beside the head of the
- * log's lines. Symbols would not do: they are often stripped, and frameworks define stubs so named.
+ * The format of the first line of each record in cuDNN's log, from 7.1 on. Symbols would not do:
+ * they are often stripped, and frameworks define stubs of the same names.
  */
 static bool holds_cudnn(const Elf_Data *data)
 {
-    static const char *const marks[] = {"CUDNN_LOGDEST_DBG", "CuDNN (v"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        if (!data->d_buf || !memmem(data->d_buf, data->d_size, marks[i], strlen(marks[i])))
-            return false;
-    }
-    return true;
+    g_autofree char *mark = g_strconcat("CuDNN (v", "%zu", NULL); /* or dnntrace would hold it */
+    return data->d_buf && memmem(data->d_buf, data->d_size, mark, strlen(mark));
 }
 
 static void read_dynamic(struct binary *binary, Elf *elf, const GElf_Shdr *header, Elf_Data *data,

@@ -3,6 +3,7 @@
 #define COMMON_NAMES_H
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "dnn_names.h"
@@ -62,6 +63,13 @@ static inline bool dnn_is_library_name(const char *path)
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     return strncmp(name, "libcudnn", 8) == 0 && name[8] && strchr("._-", name[8]);
+}
+
+/* The number after ".so." in a library's name; 0 if it has none. */
+static inline int dnn_major_in_name(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *suffix = strstr(slash ? slash : path, ".so.");
+    return suffix ? (int)strtol(suffix + strlen(".so."), NULL, 10) : 0;
 }
 
 #endif

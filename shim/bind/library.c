@@ -1,9 +1,7 @@
 #include "bind/library.h"
 
-#include <stdlib.h>
-
 #include "base/locks.h"
-#include "bind/loader.h"
+#include "base/thread.h"
 #include "common/names.h"
 #include "dnn_prototypes.h"
 #include "trace/announce.h"
@@ -68,18 +66,12 @@ static void warn_unsupported(int major, const char *path)
               major);
 }
 
-/* The number after ".so." in a library's name; 0 if it has none. */
-static int major_in_name(const char *name)
-{
-    const char *suffix = strstr(name, ".so.");
-    return suffix ? (int)strtol(suffix + strlen(".so."), NULL, 10) : 0;
-}
-
 /* Of the sub-libraries only one has cudnnGetVersion, and not all depend on that one. */
 static bool find_version_function(const struct object *object, void *data)
 {
     void **search = data; /* the name of the library that asks, then the answer */
-    if (!object_is_cudnn(object) || major_in_name(object_name(object)) != major_in_name(search[0]))
+    if (!object_is_cudnn(object) ||
+        dnn_major_in_name(object_name(object)) != dnn_major_in_name(search[0]))
         return false;
     search[1] = symbol_find(&object->image, "cudnnGetVersion", NULL);
     return search[1];
@@ -94,16 +86,18 @@ static uint32_t ask_version(const struct library *library)
                       symbol_find(&object.image, "cudnnGetVersion", NULL)};
     if (search[1] || objects_each(find_version_function, search))
         return (uint32_t)((cudnnGetVersion_fn *)search[1])();
-    int major = major_in_name(search[0]);
+    int major = dnn_major_in_name(search[0]);
     return (uint32_t)major * (major >= 9 ? 10000 : 1000);
 }
 
 bool library_is_supported(struct library *library)
 {
     if (!library->version && !library->refused) {
-        struct loader_state state = loader_enter();
+        /* What this does to errno and dlerror stands: the program's first call would have done it.
+         */
+        this_thread.depth++;
         uint32_t version = ask_version(library);
-        loader_leave(state);
+        this_thread.depth--;
         int major = dnn_release_of(version).major;
         if (dnn_major_is_supported(major)) {
             library->version = version;
@@ -128,7 +122,7 @@ void library_forget_unloaded(void)
 static bool check_major(const struct object *object, void *data)
 {
     (void)data;
-    int major = object_is_cudnn(object) ? major_in_name(object_name(object)) : 0;
+    int major = object_is_cudnn(object) ? dnn_major_in_name(object_name(object)) : 0;
     if (major && !dnn_major_is_supported(major))
         warn_unsupported(major, object->path);
     return false;

@@ -10,10 +10,29 @@
 #include "trace/announce.h"
 #include "trace/lifecycle.h"
 
+static bool is_shim(const struct object *object)
+{
+    return (uintptr_t)is_shim - object->start < object->size;
+}
+
 static bool is_in_shim(void *address)
 {
     struct object owner;
-    return object_containing((uintptr_t)address, &owner) && owner.image.dynamic == _DYNAMIC;
+    return object_containing((uintptr_t)address, &owner) && is_shim(&owner);
+}
+
+/* Stops at the shim or at the object that holds `*address`, and clears that if it was the shim. */
+static bool find_first(const struct object *object, void *data)
+{
+    uintptr_t *address = data;
+    if (is_shim(object))
+        *address = 0;
+    return !*address || *address - object->start < object->size;
+}
+
+bool lookup_precedes_shim(uintptr_t caller)
+{
+    return objects_each(find_first, &caller) && caller;
 }
 
 static bool answer_with(void *address, int function, const struct object *client, void **answer)

@@ -9,4 +9,7 @@
 bool lookup_answer(void *handle, const char *name, const char *version, uintptr_t caller,
                    void **answer);
 
+/* Whether the code at `caller` was loaded before the shim, so that RTLD_NEXT should lead to it. */
+bool lookup_precedes_shim(uintptr_t caller);
+
 #endif

@@ -106,8 +106,10 @@ void *symbol_find(const struct image *image, const char *name, const char *versi
 
 struct link_map *symbol_own_map(void)
 {
+    /* Not by _DYNAMIC, which goes stale when a packager's patchelf moves the section. */
+    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
     struct link_map *map = _r_debug.r_map;
-    while (map && map->l_ld != _DYNAMIC)
+    while (map && map->l_addr != (uintptr_t)__ehdr_start)
         map = map->l_next;
     return map;
 }

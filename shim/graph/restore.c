@@ -1,4 +1,4 @@
-/* NVIDIA does not document the schema. These keys are those that cuDNN 9.19 and 9.29 write. */
+/* NVIDIA does not document the schema. These keys are those that cuDNN 9.19 writes. */
 #include "graph/restore.h"
 
 #include <string.h>
@@ -74,9 +74,9 @@ static struct node *restore_convolution(struct json text)
     set_enumerator(conv, CUDNN_ATTR_CONVOLUTION_CONV_MODE, text, "mode",
                    cudnnConvolutionMode_t_names);
     set_numbers(conv, CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS,
-                first_member(text, (const char *[]){"prePad", "pad", NULL}));
+                first_member(text, (const char *[]){"pad_lower", "pad", NULL}));
     set_numbers(conv, CUDNN_ATTR_CONVOLUTION_POST_PADDINGS,
-                first_member(text, (const char *[]){"postPad", "pad", NULL}));
+                first_member(text, (const char *[]){"pad_upper", "pad", NULL}));
     set_numbers(conv, CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, json_member(text, "stride"));
     set_numbers(conv, CUDNN_ATTR_CONVOLUTION_DILATIONS, json_member(text, "dilation"));
     return conv;

@@ -16,11 +16,13 @@ static float dropout_of(const void *key)
     return descriptor_get(key, DESCRIPTOR_DROPOUT, &known) ? known.dropout : VALUE_UNKNOWN;
 }
 
-/* Unlike those of tensors, these setters check before they write: a refusal changes nothing. */
+/* The _v8 setter checks before it writes (8.9, 9.19), so its refusal leaves the old settings. */
 void rnn_set(const struct call *call, const void *key, cudnnRNNAlgo_t algo, cudnnRNNMode_t cell,
              cudnnDirectionMode_t direction, cudnnRNNInputMode_t input_mode,
              cudnnDataType_t math_precision, int hidden, int layers, const void *dropout)
 {
+    if (!call->ok && call->function != FN_cudnnSetRNNDescriptor_v8)
+        descriptor_forget(key);
     if (!call->ok)
         return;
     struct rnn_settings settings = {

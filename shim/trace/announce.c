@@ -9,6 +9,7 @@
 
 #include "base/locks.h"
 #include "bind/library.h"
+#include "common/launcher.h"
 #include "trace/ledger.h"
 #include "trace/lifecycle.h"
 #include "trace/tracer.h"
@@ -58,27 +59,12 @@ void announce_note_gpu(const struct gpu_event *gpu)
     due_ns = 0;
 }
 
-/* The innermost launcher first: torchrun under Slurm has one Slurm rank for a whole node. */
-static int32_t find_rank(void)
-{
-    static const char *const variables[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                            "SLURM_PROCID"};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *text = getenv(variables[i]);
-        char *end;
-        long rank = text ? strtol(text, &end, 10) : -1;
-        if (rank >= 0 && rank <= INT32_MAX && end != text && !*end)
-            return (int32_t)rank;
-    }
-    return VALUE_UNKNOWN;
-}
-
 /* The command's arguments are left out: they often hold secrets, and traces get passed around. */
 static void announce_process(void)
 {
     static int32_t rank;
     if (!spoken) /* once, since getenv is not safe against another thread's setenv */
-        rank = find_rank();
+        rank = launcher_find().rank;
     struct utsname system = {0};
     uname(&system);
     EMIT(process, .host = system.nodename, .program = program_invocation_short_name,

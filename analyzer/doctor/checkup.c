@@ -1,0 +1,37 @@
+#include "doctor/checkup.h"
+
+struct checkup checkup_new(void)
+{
+    return (struct checkup){g_array_new(FALSE, FALSE, sizeof(struct check)), g_ptr_array_new(),
+                            g_ptr_array_new()};
+}
+
+void checkup_clear(struct checkup *checkup)
+{
+    g_array_unref(checkup->checks);
+    g_ptr_array_unref(checkup->libraries);
+    g_ptr_array_unref(checkup->static_in);
+}
+
+void checkup_add(struct checkup *checkup, const char *subject, enum health health,
+                 const char *remedy, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *finding = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    struct check check = {subject, health, g_intern_string(finding), remedy};
+    for (guint i = 0; i < checkup->checks->len; i++) {
+        if (g_array_index(checkup->checks, struct check, i).finding == check.finding)
+            return;
+    }
+    g_array_append_val(checkup->checks, check);
+}
+
+enum health checkup_health(const struct checkup *checkup)
+{
+    enum health worst = HEALTH_OK;
+    for (guint i = 0; i < checkup->checks->len; i++)
+        worst = MAX(worst, g_array_index(checkup->checks, struct check, i).health);
+    return worst;
+}

@@ -1,0 +1,128 @@
+#include "doctor/machine.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "model/phrase.h"
+#include "read/input.h"
+#include "record/environment.h"
+#include "record/install.h"
+#include "record/keeper.h"
+#include "replay/site.h"
+
+#define TEST_RANGE "doctor"
+
+static struct patience patience(void)
+{
+    const int seconds = 30;
+    return (struct patience){seconds, g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC};
+}
+
+struct rehearsal {
+    const char *shim;
+    char **environment;
+};
+
+/* Naming a range takes the way of a cuDNN call's events, and needs no cuDNN. */
+static void write_an_event(const void *input, void *unused)
+{
+    (void)unused;
+    const struct rehearsal *rehearsal = input;
+    environ = rehearsal->environment;
+    void *shim = dlopen(rehearsal->shim, RTLD_NOW);
+    void (*push)(const char *) = shim ? dlsym(shim, "dnntrace_range_push") : NULL;
+    if (!push)
+        child_fail(OUTCOME_FAILED, "%s", dlerror());
+    push(TEST_RANGE);
+}
+
+static void rehearse(const char *shim, const struct buffers *buffers, const char *path,
+                     GError **error)
+{
+    struct session_plan plan = session_plan_new(path);
+    plan.buffers = *buffers;
+    struct keeper keeper;
+    g_auto(GStrv) environment = environment_with_shim(shim, error);
+    if (!environment || !keeper_start(&keeper, &plan, NULL, error))
+        return;
+    environment =
+        environment_for_recording(environment, &plan, keeper.private_folder, &(struct region){0});
+    struct patience limit = patience();
+    char nothing;
+    struct child_end end = child_run(write_an_event, &(struct rehearsal){shim, environment},
+                                     &nothing, sizeof nothing, &limit);
+    if (!keeper_finish(&keeper, error))
+        return;
+    struct run *run =
+        read_inputs((char *const *)&path, 1, &(struct read_options){.range = TEST_RANGE}, NULL);
+    if (!run)
+        g_set_error(error, RECORD_ERROR, 0,
+                    "an event written in a trial recording did not come back%s%s",
+                    end.detail ? ": " : "", end.detail ? end.detail : "");
+    run_free(run);
+}
+
+static void check_lttng(struct checkup *checkup, const struct buffers *buffers)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *shim = install_find_shim(&error);
+    g_autofree char *path = shim ? folder_make_private(&error) : NULL;
+    if (path) {
+        rehearse(shim, buffers, path, &error);
+        folder_remove(path);
+    }
+    if (error)
+        checkup_add(checkup, "lttng", HEALTH_PROBLEM,
+                    "Install lttng-tools, LTTng-UST and Babeltrace 2, or use dnntrace's tarball, "
+                    "which carries them.",
+                    "%s.", error->message);
+    else
+        checkup_add(checkup, "lttng", HEALTH_OK, NULL, "A trial recording with %s was read back.",
+                    getuid() == 0 ? "root's shared session daemon" : "a private session daemon");
+}
+
+static bool check_shm(struct checkup *checkup, struct buffers *buffers)
+{
+    g_autoptr(GError) error = NULL;
+    struct buffers best;
+    if (!buffers_plan(buffers, false, &error)) {
+        checkup_add(checkup, "shm", HEALTH_PROBLEM, NULL, "%s.", error->message);
+        return false;
+    }
+    buffers_fit(&best, UINT64_MAX, buffers->cpus, false);
+    bool cramped = buffers->part_size * 16 <= best.part_size;
+    checkup_add(checkup, "shm", cramped ? HEALTH_WARNING : HEALTH_OK,
+                cramped ? "So little may lose events. Give /dev/shm more room, as with docker run "
+                          "--shm-size=1g."
+                        : NULL,
+                "/dev/shm has room for a buffer of %s on each of %s.",
+                phrase_bytes((int64_t)(buffers->part_size * buffers->parts)).text,
+                phrase_counted(buffers->cpus, "CPU").text);
+    return true;
+}
+
+static void check_driver(struct checkup *checkup)
+{
+    struct site site = {0};
+    struct run *nothing_traced = run_new();
+    struct patience limit = patience();
+    const char *trouble = site_find_gpu(&site, nothing_traced, &limit);
+    run_free(nothing_traced);
+    if (trouble)
+        checkup_add(checkup, "driver", HEALTH_WARNING,
+                    "Calls are traced all the same, but cuDNN can run nothing. Check nvidia-smi; a "
+                    "container needs --gpus all.",
+                    "No GPU can be used: %s.", trouble);
+    else
+        checkup_add(checkup, "driver", HEALTH_OK, NULL, "The first GPU is %s.",
+                    phrase_gpu(site.gpu).text);
+}
+
+void doctor_check_machine(struct checkup *checkup)
+{
+    struct buffers buffers;
+    if (check_shm(checkup, &buffers))
+        check_lttng(checkup, &buffers);
+    check_driver(checkup);
+}
