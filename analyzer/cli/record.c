@@ -13,6 +13,7 @@
 #include "record/environment.h"
 #include "record/install.h"
 #include "record/keeper.h"
+#include "record/placement.h"
 #include "render/page.h"
 
 #define EXIT_OWN_FAILURE 125
@@ -25,6 +26,8 @@ static const char help[] =
     "Runs COMMAND, and records the cuDNN calls of it and its children.\n"
     "\n"
     "  -o, --output DIR     a new or empty folder for the trace (dnntrace-DATE-TIME)\n"
+    "                       %h, %p, %r and %j stand for host, pid, rank and job\n"
+    "  --relay URL          stream to the lttng-relayd at net://HOST, not to a folder\n"
     "  --calls ops|all      ops, the default, counts descriptor calls; all logs each\n"
     "                       with its arguments, and may slow the program down\n"
     "  --delay SECONDS      begin this long after the command starts\n"
@@ -35,7 +38,9 @@ static const char help[] =
     "be run, and 127 if it is not found.\n";
 
 struct request {
-    const char *output;
+    char *output;    /* with its placeholders filled in */
+    char *all_ranks; /* what to report on for the whole job, if this is one rank of several */
+    char *relay;
     bool all_calls;
     struct region region;
     char **command;
@@ -44,14 +49,21 @@ struct request {
 static struct request parse(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"calls", required_argument, NULL, 'c'},
-        {"delay", required_argument, NULL, 'd'},  {"duration", required_argument, NULL, 'D'},
-        {"paused", no_argument, NULL, 'p'},       {0},
+        {"output", required_argument, NULL, 'o'},
+        {"calls", required_argument, NULL, 'c'},
+        {"delay", required_argument, NULL, 'd'},
+        {"duration", required_argument, NULL, 'D'},
+        {"paused", no_argument, NULL, 'p'},
+        {"relay", required_argument, NULL, 'r'},
+        {0},
     };
     struct request request = {0};
+    const char *output = NULL, *relay = NULL;
     for (int option; (option = cli_next_option(argc, argv, "+o:", options)) != -1;) {
         if (option == 'o')
-            request.output = optarg;
+            output = optarg;
+        else if (option == 'r')
+            relay = optarg;
         else if (option == 'c')
             request.all_calls =
                 cli_parse_word("--calls", optarg, (const char *[]){"ops", "all", NULL});
@@ -65,8 +77,21 @@ static struct request parse(int argc, char **argv)
     }
     if (optind == argc)
         cli_misuse("record needs a COMMAND, as in: dnntrace record -- python train.py");
-    if (request.output && !*request.output)
+    if (output && !*output)
         cli_misuse("-o needs the name of a folder");
+    if (output && relay)
+        cli_misuse("-o and --relay exclude each other; a folder can follow the URL, as in "
+                   "net://HOST/run1");
+    if (relay && !g_str_has_prefix(relay, "net://") && !g_str_has_prefix(relay, "net6://"))
+        cli_misuse("--relay takes net://HOST[:CONTROL_PORT[:DATA_PORT]][/FOLDER]; not '%s'", relay);
+
+    GError *error = NULL;
+    if (output)
+        request.output = placement_of_folder(output, &request.all_ranks, &error);
+    if (relay)
+        request.relay = placement_fill(relay, &error);
+    if (error)
+        cli_misuse("%s", error->message);
     request.command = argv + optind;
     return request;
 }
@@ -104,11 +129,10 @@ static struct run *read_if_small(const struct trace_folder *folder, uint64_t siz
                : NULL;
 }
 
-static void print_summary(const struct trace_folder *folder, const struct run *run, uint64_t size)
+static void print_summary(const char *input, const struct run *run, uint64_t size)
 {
     struct page page = page_open(stderr);
-    g_autofree char *name =
-        *folder->name == '-' ? g_strconcat("./", folder->name, NULL) : g_strdup(folder->name);
+    g_autofree char *name = g_strconcat(*input == '-' ? "./" : "", input, NULL);
     g_autofree char *quoted = cli_quote(name);
     if (!run) {
         page_text(&page, TONE_PLAIN, "dnntrace: ", "recorded %s.",
@@ -147,7 +171,7 @@ static void sum_up(const struct request *request, const struct trace_folder *fol
         run_warn(run, "%s", (char *)notes->pdata[0]);
         trace_folder_finish(folder, notes);
     }
-    print_summary(folder, run, size);
+    print_summary(request->all_ranks ? request->all_ranks : folder->name, run, size);
     run_free(run);
 }
 
@@ -156,9 +180,9 @@ static int record_into(const struct request *request, const struct trace_folder 
                        char ***environment, int *wait_status)
 {
     g_autoptr(GError) error = NULL;
-    struct session_plan plan = {.path = folder->path,
-                                .recording = (uint32_t)g_random_int_range(1, INT32_MAX),
-                                .all_calls = request->all_calls};
+    struct session_plan plan = session_plan_new(folder ? folder->path : NULL);
+    plan.relay = request->relay;
+    plan.all_calls = request->all_calls;
     struct keeper keeper;
     if (!buffers_plan(&plan.buffers, plan.all_calls, &error) ||
         !keeper_start(&keeper, &plan, folder, &error))
@@ -179,7 +203,13 @@ static int record_into(const struct request *request, const struct trace_folder 
         return reason == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
     }
     signal(SIGPIPE, SIG_IGN); /* a closed stderr must not change the exit status */
-    sum_up(request, folder, error);
+    if (folder)
+        sum_up(request, folder, error);
+    else if (error)
+        cli_warn("the trace at %s may be incomplete: %s", request->relay, error->message);
+    else
+        cli_warn("streamed to %s; next, there: dnntrace report RELAYD_OUTPUT_FOLDER",
+                 request->relay);
     return EXIT_SUCCESS;
 }
 
@@ -191,14 +221,17 @@ static int run_record(int argc, char **argv)
     g_auto(GStrv) environment = shim ? environment_with_shim(shim, &error) : NULL;
     struct trace_folder folder = {0};
     int status, wait_status = 0;
-    if (!environment || !trace_folder_claim(&folder, request.output, &error)) {
+    if (!environment || (!request.relay && !trace_folder_claim(&folder, request.output, &error))) {
         status = cli_error("%s", error->message);
     } else {
-        status = record_into(&request, &folder, &environment, &wait_status);
-        if (status != EXIT_SUCCESS)
+        status = record_into(&request, request.relay ? NULL : &folder, &environment, &wait_status);
+        if (status != EXIT_SUCCESS && !request.relay)
             trace_folder_abandon(&folder);
     }
     trace_folder_clear(&folder);
+    g_free(request.output);
+    g_free(request.all_ranks);
+    g_free(request.relay);
     return status == EXIT_SUCCESS ? command_mirror(wait_status) : status;
 }
 

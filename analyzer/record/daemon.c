@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <lttng/lttng.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 
 #define ROOT_LOCK "/var/run/dnntrace.lock" /* holds the pid of a daemon that dnntrace started */
 #define ROOT_PID_FILE "/var/run/lttng/lttng-sessiond.pid"
+#define NO_GROUP "dnntrace has no group"
 #define START_SECONDS 30
 #define STOP_MS 5000
 
@@ -40,8 +42,11 @@ G_GNUC_NORETURN static void become_daemon(const char *program, const char *folde
     dup2(file, STDOUT_FILENO);
     dup2(file, STDERR_FILENO);
     unsetenv("LD_PRELOAD");
+    /* It gives its files to this group, and in a user namespace `tracing` may have no number. */
+    const struct group *group = getgrgid(getegid());
     /* Loading sessions from the empty folder keeps it from starting any saved ones. */
-    execl(program, "lttng-sessiond", "--no-kernel", "--sig-parent", "--load", folder, NULL);
+    execl(program, "lttng-sessiond", "--no-kernel", "--sig-parent", "--load", folder, "--group",
+          group ? group->gr_name : NO_GROUP, NULL);
     perror(program);
     _exit(EXIT_FAILURE);
 }
@@ -123,7 +128,7 @@ bool daemon_open(struct daemon *daemon, const char *private_folder, GError **err
     if (getuid() == 0)
         return open_shared(daemon, private_folder, error);
     /* A member of the group `tracing` would be sent to root's daemon first. */
-    lttng_set_tracing_group("dnntrace has no group");
+    lttng_set_tracing_group(NO_GROUP);
     return start(daemon, private_folder, error);
 }
 

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/launcher.h"
 #include "read/manifest.h"
 #include "record/install.h"
 
@@ -44,6 +45,11 @@ static char *make_up_folder(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stem = g_date_time_format(now, "dnntrace-%Y%m%d-%H%M%S");
+    struct launcher launcher = launcher_find();
+    if (launcher.size > 1) {
+        g_autofree char *dated = stem;
+        stem = g_strdup_printf("%s-rank-%d", dated, launcher.rank);
+    }
     for (int attempt = 1;; attempt++) {
         g_autofree char *name =
             attempt == 1 ? g_strdup(stem) : g_strdup_printf("%s-%d", stem, attempt);

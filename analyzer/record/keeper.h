@@ -16,7 +16,8 @@ struct keeper {
     char *private_folder; /* the LTTNG_HOME of the recording */
 };
 
-/* Returns once the session is recording. On failure nothing is left behind. */
+/* Returns once the session is recording. On failure nothing is left behind. `folder` may be null.
+ */
 bool keeper_start(struct keeper *keeper, const struct session_plan *plan,
                   const struct trace_folder *folder, GError **error);
 

@@ -10,6 +10,12 @@
 #define BLOCKING_US 500000      /* with --calls all, before an event is given up */
 #define DRAIN_MS 20000
 
+struct session_plan session_plan_new(const char *path)
+{
+    return (struct session_plan){.path = path,
+                                 .recording = (uint32_t)g_random_int_range(1, INT32_MAX)};
+}
+
 static char *name_of(const struct session_plan *plan)
 {
     return g_strdup_printf("dnntrace-%" G_GUINT32_FORMAT, plan->recording);
@@ -24,9 +30,11 @@ static bool check(int result, const char *doing, GError **error)
     return false;
 }
 
-static int create(const char *name, const char *path)
+static int create(const char *name, const struct session_plan *plan)
 {
-    struct lttng_session_descriptor *descriptor = lttng_session_descriptor_local_create(name, path);
+    struct lttng_session_descriptor *descriptor =
+        plan->relay ? lttng_session_descriptor_network_create(name, plan->relay, NULL)
+                    : lttng_session_descriptor_local_create(name, plan->path);
     int result = descriptor ? -(int)lttng_create_session_ext(descriptor) : -LTTNG_ERR_INVALID;
     lttng_session_descriptor_destroy(descriptor);
     return result;
@@ -80,7 +88,8 @@ static bool enable_all_calls(struct lttng_handle *handle, uint32_t recording, GE
 bool session_start(const struct session_plan *plan, GError **error)
 {
     g_autofree char *name = name_of(plan);
-    if (!check(create(name, plan->path), "create a session", error))
+    if (!check(create(name, plan),
+               plan->relay ? "create a session on the relay daemon" : "create a session", error))
         return false;
     struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
     struct lttng_handle *handle = lttng_create_handle(name, &domain);

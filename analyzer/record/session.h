@@ -5,11 +5,15 @@
 #include "record/buffers.h"
 
 struct session_plan {
-    const char *path;   /* where the trace goes */
+    const char *path;   /* where the trace goes, */
+    const char *relay;  /* or the URL of the lttng-relayd that it goes to */
     uint32_t recording; /* only processes that carry this number are recorded */
     bool all_calls;
     struct buffers buffers;
 };
+
+/* With a recording number of its own, and the rest still to be filled in. */
+struct session_plan session_plan_new(const char *path);
 
 /* On failure nothing is left behind. */
 bool session_start(const struct session_plan *plan, GError **error);
