@@ -16,6 +16,8 @@ endif()
 if(CUDNN_FOUND)
   add_subdirectory(sim)
 endif()
+add_subdirectory(gpu)
+add_subdirectory(tools)
 
 # The end-to-end tests compile their own clients, for each cuDNN release, and learn how from this.
 file(

@@ -1,0 +1,113 @@
+/* Processes that fork, exec, close their files or leave abruptly, with real cuDNN and no GPU. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "scenario.h"
+#include "shapes.h"
+
+static void wait_for(pid_t child)
+{
+    int status;
+    MUST(waitpid(child, &status, 0) != child || status);
+}
+
+/* BATCH */
+static void once(char **arguments)
+{
+    conv_run_once(NULL, (int)strtol(arguments[0], NULL, 10));
+}
+
+/* Each worker runs the parent's descriptors and one shape of its own, and leaves as Python's do. */
+static void workers(UNUSED char **arguments)
+{
+    struct conv inherited = conv_new(1);
+    conv_run(NULL, &inherited);
+    for (int worker = 0; worker < 3; worker++) {
+        pid_t child = fork();
+        if (child == 0) {
+            conv_run(NULL, &inherited);
+            conv_run_once(NULL, 10 + worker);
+            _exit(0);
+        }
+        wait_for(child);
+    }
+    conv_free(&inherited);
+}
+
+static void replace(UNUSED char **arguments)
+{
+    conv_run_once(NULL, 1);
+    execl("/not/there", "family", NULL);
+    conv_run_once(NULL, 2);
+    execl("/proc/self/exe", "family", "once", "3", NULL);
+}
+
+/* close|close_range|closefrom FILE: the numbers that it frees go to files of its own. */
+static void close_all(char **arguments)
+{
+    conv_run_once(NULL, 1);
+    if (strcmp(arguments[0], "close") == 0) {
+        for (int file = 3; file < 1024; file++)
+            close(file);
+#if __GLIBC_PREREQ(2, 34)
+    } else if (strcmp(arguments[0], "close_range") == 0) {
+        MUST(close_range(3, ~0U, 0));
+    } else {
+        closefrom(3);
+#endif
+    }
+    int files[64];
+    for (int i = 0; i < 64; i++)
+        files[i] = open(arguments[1], O_WRONLY | O_CREAT | O_APPEND, 0600);
+    /* Enough to fill sub-buffers, each of which LTTng signals through a descriptor. */
+    struct conv c = conv_new(2);
+    for (int i = 0; i < 10000; i++)
+        conv_run(NULL, &c);
+    conv_free(&c);
+    for (int i = 0; i < 64; i++)
+        MUST(write(files[i], "x", 1) != 1 || close(files[i]));
+}
+
+static atomic_bool done;
+
+static void *churn(UNUSED void *unused)
+{
+    while (!done)
+        conv_run_once(NULL, 1);
+    return NULL;
+}
+
+/* Each fork finds other threads somewhere inside the shim. */
+static void fork_amid_calls(UNUSED char **arguments)
+{
+    pthread_t threads[3];
+    conv_run_once(NULL, 1);
+    for (int i = 0; i < 3; i++)
+        MUST(pthread_create(&threads[i], NULL, churn, NULL));
+    for (int i = 0; i < 20; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            conv_run_once(NULL, 7);
+            _exit(0);
+        }
+        wait_for(child);
+    }
+    done = 1;
+    for (int i = 0; i < 3; i++)
+        MUST(pthread_join(threads[i], NULL));
+}
+
+/* Prints how many threads a process has that has loaded cuDNN and not called it. */
+static void idle(UNUSED char **arguments)
+{
+    struct stat tasks;
+    MUST(stat("/proc/self/task", &tasks));
+    printf("%d\n", (int)tasks.st_nlink - 2);
+}
+
+SCENARIOS(SCENARIO(once), SCENARIO(workers), SCENARIO(replace), SCENARIO(close_all),
+          SCENARIO(fork_amid_calls), SCENARIO(idle))

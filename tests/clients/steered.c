@@ -1,0 +1,119 @@
+/*
+ * A program on the simulated device that a test steers, by its arguments or else by lines on
+ * standard input. It answers each line with "done".
+ *
+ *     conv BATCH COUNT    convolutions          set COUNT    descriptor setters
+ *     push NAME, pop, pause, resume             sleep MS     exit STATUS, _exit STATUS
+ *     lstm BATCH SEQ      a forward pass        signals      from now on it prints those that it
+ * gets
+ */
+#include <dnntrace.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shapes.h"
+
+static cudnnHandle_t the_handle(void)
+{
+    static cudnnHandle_t handle;
+    if (!handle)
+        handle = handle_new(NULL);
+    return handle;
+}
+
+static void convolve(int batch, long count)
+{
+    struct conv c = conv_new(batch);
+    for (long i = 0; i < count; i++)
+        MUST(conv_run(the_handle(), &c));
+    conv_free(&c);
+}
+
+static void set(long count)
+{
+    cudnnTensorDescriptor_t tensor;
+    MUST(cudnnCreateTensorDescriptor(&tensor));
+    for (long i = 0; i < count; i++)
+        MUST(cudnnSetTensorNdDescriptor(tensor, CUDNN_DATA_FLOAT, 3, (int[]){2, 3, 4},
+                                        (int[]){12, 4, 1}));
+    MUST(cudnnDestroyTensorDescriptor(tensor));
+}
+
+static void lstm(int batch, int seq)
+{
+    cudnnRNNDescriptor_t rnn;
+    cudnnRNNDataDescriptor_t x;
+    int lengths[64];
+    size_t weights;
+    for (int i = 0; i < 64; i++)
+        lengths[i] = seq;
+    MUST(cudnnCreateRNNDescriptor(&rnn));
+    MUST(cudnnCreateRNNDataDescriptor(&x));
+    MUST(cudnnSetRNNDescriptor_v8(rnn, CUDNN_RNN_ALGO_STANDARD, CUDNN_LSTM, CUDNN_RNN_DOUBLE_BIAS,
+                                  CUDNN_UNIDIRECTIONAL, CUDNN_LINEAR_INPUT, CUDNN_DATA_FLOAT,
+                                  CUDNN_DATA_FLOAT, CUDNN_DEFAULT_MATH, 64, 64, 64, 1, NULL, 0));
+    MUST(cudnnSetRNNDataDescriptor(x, CUDNN_DATA_FLOAT, CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED, seq,
+                                   batch, 64, lengths, NULL));
+    MUST(cudnnGetRNNWeightSpaceSize(the_handle(), rnn, &weights));
+    MUST(cudnnRNNForward(the_handle(), rnn, CUDNN_FWD_MODE_INFERENCE, NULL, x, NULL, x, NULL, NULL,
+                         NULL, NULL, NULL, NULL, NULL, weights, NULL, 1 << 30, NULL, 0, NULL));
+    MUST(cudnnDestroyRNNDataDescriptor(x));
+    MUST(cudnnDestroyRNNDescriptor(rnn));
+}
+
+static void print_signal(int number)
+{
+    char line[] = {'s', (char)('0' + number / 10), (char)('0' + number % 10), '\n'};
+    if (write(STDOUT_FILENO, line, sizeof line) < 0)
+        _exit(1);
+}
+
+static void obey(char *line)
+{
+    char *rest = line + strcspn(line, " \n"), *after;
+    if (*rest)
+        *rest++ = '\0';
+    rest[strcspn(rest, "\n")] = '\0';
+    long first = strtol(rest, &after, 10), second = strtol(after, NULL, 10);
+
+    if (strcmp(line, "conv") == 0)
+        convolve((int)first, second);
+    else if (strcmp(line, "set") == 0)
+        set(first);
+    else if (strcmp(line, "lstm") == 0)
+        lstm((int)first, (int)second);
+    else if (strcmp(line, "push") == 0)
+        dnntrace_range_push(rest);
+    else if (strcmp(line, "pop") == 0)
+        dnntrace_range_pop();
+    else if (strcmp(line, "pause") == 0)
+        dnntrace_pause();
+    else if (strcmp(line, "resume") == 0)
+        dnntrace_resume();
+    else if (strcmp(line, "sleep") == 0)
+        usleep((useconds_t)first * 1000);
+    else if (strcmp(line, "exit") == 0)
+        exit((int)first);
+    else if (strcmp(line, "_exit") == 0)
+        _exit((int)first);
+    else if (strcmp(line, "signals") == 0)
+        MUST(signal(SIGINT, print_signal) == SIG_ERR || signal(SIGTERM, print_signal) == SIG_ERR ||
+             signal(SIGUSR1, print_signal) == SIG_ERR || signal(SIGHUP, print_signal) == SIG_ERR);
+    else
+        abort();
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (int i = 1; i < argc; i++)
+        obey(argv[i]);
+    if (argc == 1)
+        printf("%d\n", (int)getpid());
+    for (char line[512]; argc == 1 && fgets(line, sizeof line, stdin);) {
+        obey(line);
+        puts("done");
+    }
+    return 0;
+}

@@ -1,0 +1,125 @@
+"""GPU times on the simulated device: the right ones, and at no cost to the program's own state."""
+
+import pytest
+
+from support.build import DNNSIM, EXAMPLES
+from support.recording import events, words
+
+
+@pytest.fixture
+def timing(clients, record):
+    def scenario(*arguments, **options):
+        traced = record(clients.simulated("timing"), *arguments, **options)
+        traced.said = {name: int(n) for name, n in map(str.split, traced.stdout.splitlines())}
+        traced.by_batch = {op["problem"]["x"][0]: op for op in traced.ops("conv_forward")}
+        assert traced.said.get("synchronisations", 0) == 0
+        assert traced.said.get("misuse", 0) == 0
+        return traced
+
+    return scenario
+
+
+def test_durations_come_back_to_the_right_operations_across_threads_and_streams(timing):
+    traced = timing("threads")
+    assert sorted(traced.by_batch) == list(range(1, 9))
+    for batch, op in traced.by_batch.items():
+        ns = batch * 64000
+        gpu = op["gpu_ns"]
+        assert (op["count"], gpu["median"], gpu["p95"], gpu["total"]) == (50, ns, ns, 50 * ns)
+    assert (traced.said["live_events"], traced.said["contexts"]) == (0, 1)
+    (gpu,) = traced.report["processes"][0]["gpus"]
+    assert gpu == {"name": "Simulated GPU", "cc": "8.0", "sms": 108}
+
+
+def test_the_first_call_is_set_apart_and_the_last_are_collected_at_exit(timing):
+    gpu = timing("spread").by_batch[1]["gpu_ns"]
+    assert (gpu["first"], gpu["median"], gpu["p95"]) == (9000000, 404000, 760000)
+    assert (gpu["samples"], gpu["total"]) == (101, 9000000 + 5050 * 8000)
+
+
+def test_a_stream_capture_is_left_untouched(timing):
+    traced = timing("capture")
+    assert traced.said["nodes"] == 2
+    captured = traced.by_batch[2]
+    assert (captured["gpu_ns"], captured["untimed"]) == (None, {"captured": 2})
+    assert traced.by_batch[1]["gpu_ns"]["total"] == 2000
+    assert traced.by_batch[3]["gpu_ns"]["total"] == 6000
+    assert "No GPU time for 2 operations: captured into a CUDA graph" in words(traced.text())
+
+
+def test_what_is_pending_is_bounded(timing):
+    traced = timing("backlog")
+    assert traced.said["live_events"] == 2 * 4096
+    stalled = traced.by_batch[1]
+    assert (stalled["gpu_ns"]["samples"], stalled["untimed"]) == (4096, {"backlog": 904})
+    assert traced.by_batch[2]["gpu_ns"]["median"] == 2000
+
+
+def test_a_context_reset_with_timings_pending(timing):
+    traced = timing("reset")
+    assert traced.by_batch[1]["untimed"] == {"not_collected": 2}
+    assert traced.by_batch[2]["gpu_ns"]["total"] == 2000
+
+
+DRIVER_CALLS = [
+    "cuCtxGetCurrent",
+    "cuCtxGetId",
+    "cuCtxGetDevice",
+    "cuDeviceGetAttribute",
+    "cuDeviceGetName",
+    "cuStreamIsCapturing",
+    "cuThreadExchangeStreamCaptureMode",
+    "cuEventCreate",
+    "cuEventRecord",
+    "cuEventElapsedTime_v2",
+    "cuEventDestroy_v2",
+]
+
+
+@pytest.mark.parametrize("function", DRIVER_CALLS)
+def test_each_driver_call_may_fail(function, clients, record):
+    """At its first, second and third use, and always: four processes in one trace."""
+    loop = 'for nth in 1 2 3 0; do "$0" fault "$1" $nth || exit; done'
+    traced = record("sh", "-c", loop, clients.simulated("timing"), function)
+    assert traced.stdout.count("last_error 0\nsynchronisations 0\nmisuse 0\n") == 4
+    (op,) = traced.ops("conv_forward")
+    timed = op["gpu_ns"]["samples"]
+    assert (op["count"], op["failed"], timed + sum(op["untimed"].values())) == (20, 0, 20)
+    assert op["gpu_ns"]["total"] == timed * 4000 and timed >= 12
+
+
+def test_a_forked_child_makes_no_cuda_call(timing):
+    traced = timing("forked")
+    assert traced.said["child_misuse"] == 0
+    assert traced.by_batch[1]["gpu_ns"]["total"] == 1000
+
+
+def test_two_gpus(timing):
+    traced = timing("devices", env={"DNNSIM_DEVICES": 2})
+    assert [traced.by_batch[batch]["gpu_ns"]["total"] for batch in (1, 2)] == [1000, 2000]
+    assert [fields["device"] for _, fields in events(traced.path, "dnntrace:conv")] == [0, 1]
+
+
+def test_many_threads_share_descriptors_and_reuse_addresses(timing):
+    traced = timing("crowd")
+    assert traced.report["lost_events"] == 0
+    expected = {batch: (50, 50 * batch * 1000) for batch in range(1, 65)}
+    expected[100] = (3200, 3200 * 1000000)
+    assert {
+        b: (op["count"], op["gpu_ns"]["total"]) for b, op in traced.by_batch.items()
+    } == expected
+    assert traced.counts["cudnnSetTensor4dDescriptor"] == 2 * 3201
+
+
+def test_find_results_are_kept_with_their_problem(record, tmp_path):
+    script = tmp_path / "script"
+    script.write_text(
+        "kind=conv_forward algo=FFT -> ns=7000\nkind=conv_forward -> order=FFT,GEMM\n"
+    )
+    traced = record(DNNSIM, EXAMPLES / "conv", env={"DNNSIM_SCRIPT": script})
+    (op,) = traced.ops("conv_forward")
+    (find,) = [row for row in traced.report["selections"] if row["kind"] == "conv_forward"]
+    assert find["problem"] == op["problem"] and op["algo"] == "FFT"
+    assert [row["algo"] for row in find["candidates"][:2]] == ["FFT", "GEMM"]
+    assert find["candidates"][0]["time_ns"] == 7000
+    assert find["candidates"][-1]["failure"] == "CUDNN_STATUS_NOT_SUPPORTED"
