@@ -48,13 +48,20 @@ struct estimate estimate_median(const struct distribution *values)
                              (double)distribution_at(values, values->count - 1 - outside)};
 }
 
+/* Not hypot(), whose current symbol version needs glibc 2.35. */
+static double in_quadrature(double a, double b)
+{
+    return sqrt(a * a + b * b);
+}
+
 struct estimate estimate_ratio(const struct estimate *before, const struct estimate *after)
 {
     if (!(before->median > 0 && after->median > 0))
         return estimate_none();
     double ratio = after->median / before->median;
-    double down = hypot(log(after->median / after->low), log(before->high / before->median));
-    double up = hypot(log(after->high / after->median), log(before->median / before->low));
+    double down =
+        in_quadrature(log(after->median / after->low), log(before->high / before->median));
+    double up = in_quadrature(log(after->high / after->median), log(before->median / before->low));
     return (struct estimate){MIN(before->samples, after->samples), ratio, ratio / exp(down),
                              ratio * exp(up)};
 }
