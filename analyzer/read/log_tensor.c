@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "common/layout.h"
 #include "dnn_types.h"
-#include "read/layout.h"
 
 #define LARGEST_PRODUCT ((int64_t)1 << 40)
 

@@ -1,6 +1,6 @@
-/* A tensor's layout from its strides, by the rules of shim/state/tensor.c. */
-#ifndef READ_LAYOUT_H
-#define READ_LAYOUT_H
+/* A tensor's layout from its strides: one rule, so that traces and API logs agree. */
+#ifndef COMMON_LAYOUT_H
+#define COMMON_LAYOUT_H
 
 #include <stdbool.h>
 #include <stdint.h>
