@@ -6,6 +6,7 @@
 #include "diff/statistics.h"
 #include "diff/words.h"
 #include "model/caveats.h"
+#include "model/order.h"
 
 #define LEAST_AGREEING 3
 #define AGREEMENT 0.01
@@ -38,11 +39,6 @@ static bool is_incomplete(const struct run *run)
     return incomplete;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return ORDER(*(const double *)left, *(const double *)right);
-}
-
 /* A run of twice the steps has twice the calls of everything, which is said once. */
 static double common_calls_scale(const struct diff *diff, const GPtrArray *bundles)
 {
@@ -54,7 +50,7 @@ static double common_calls_scale(const struct diff *diff, const GPtrArray *bundl
     }
     if (!scales->len)
         return 1;
-    g_array_sort(scales, ascending);
+    g_array_sort(scales, order_doubles);
     double middle = g_array_index(scales, double, scales->len / 2);
     guint agreeing = 0;
     for (guint i = 0; i < scales->len; i++)

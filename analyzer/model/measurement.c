@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/order.h"
+
 bool choice_equal(const struct choice *left, const struct choice *right)
 {
     return left->algo == right->algo && left->knobs == right->knobs &&
@@ -122,12 +124,6 @@ const char *outcome_phrase(enum outcome outcome)
     return outcomes[outcome].phrase;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* The sign test: how many values may be dropped from each end, leaving 2.5% or less beyond it. */
 static int droppable(int count)
 {
@@ -150,7 +146,7 @@ struct speedup samples_speedup(const struct samples *samples)
             return (struct speedup){0};
         ratios[i] = (double)samples->baseline_ns[i] / (double)samples->candidate_ns[i];
     }
-    qsort(ratios, (size_t)samples->count, sizeof *ratios, ascending);
+    qsort(ratios, (size_t)samples->count, sizeof *ratios, order_doubles);
     int dropped = droppable(samples->count);
     return (struct speedup){ratios[dropped], ratios[samples->count - 1 - dropped]};
 }
@@ -160,7 +156,7 @@ int64_t samples_median(const int64_t *times, int count)
     double sorted[MAX_REPEATS] = {0};
     for (int i = 0; i < count; i++)
         sorted[i] = (double)times[i];
-    qsort(sorted, (size_t)count, sizeof *sorted, ascending);
+    qsort(sorted, (size_t)count, sizeof *sorted, order_doubles);
     return (int64_t)((sorted[(count - 1) / 2] + sorted[count / 2]) / 2);
 }
 

@@ -12,9 +12,7 @@
 #include <stdint.h>
 
 #include "common/trace.h"
-
-/* -1, 0 or 1, for comparison functions. */
-#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+#include "model/order.h"
 
 struct dims {
     int64_t count;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "model/order.h"
+
 static int larger_first(uint64_t left, uint64_t right)
 {
     return (left < right) - (left > right);
@@ -42,11 +44,6 @@ static int compare_failures(const void *left, const void *right)
     int order = larger_first(a->count, b->count);
     order = order ? order : strcmp(a->function, b->function);
     return order ? order : strcmp(a->status, b->status);
-}
-
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -107,8 +104,8 @@ void run_finish(struct run *run)
     g_ptr_array_sort(run->selections, compare_selections);
     g_ptr_array_sort(run->functions, compare_functions);
     g_ptr_array_sort(run->failures, compare_failures);
-    g_ptr_array_sort(run->ranges, compare_texts);
-    g_ptr_array_sort(run->warnings, compare_texts);
-    g_ptr_array_sort(run->filters, compare_texts);
+    g_ptr_array_sort(run->ranges, order_texts);
+    g_ptr_array_sort(run->warnings, order_texts);
+    g_ptr_array_sort(run->filters, order_texts);
     sort_processes(run);
 }

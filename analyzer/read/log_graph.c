@@ -7,6 +7,7 @@
 
 #include "common/names.h"
 #include "dnn_types.h"
+#include "model/order.h"
 #include "read/log_functions.h"
 #include "read/log_tensor.h"
 
@@ -216,11 +217,6 @@ static bool read_graph(struct problem *problem, struct block all)
     return true;
 }
 
-static int compare_settings(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static const char *read_knobs(struct block all)
 {
     const struct parameter *list = block_find(all, "knobDesc");
@@ -233,7 +229,7 @@ static const char *read_knobs(struct block all)
             g_ptr_array_add(settings, g_strdup_printf("%s=%" PRId64, at->name + strlen(KNOB_PREFIX),
                                                       parameter_number(at)));
     }
-    g_ptr_array_sort(settings, compare_settings);
+    g_ptr_array_sort(settings, order_texts);
     g_ptr_array_add(settings, NULL);
     g_autofree char *text = g_strjoinv(",", (char **)settings->pdata);
     return g_intern_string(text);

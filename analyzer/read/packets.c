@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/order.h"
+
 #define STREAM_MAGIC 0xC1FC1FC1
 #define METADATA_MAGIC 0x75D11D57
 #define PACKET_ALIGNMENT 4096
@@ -26,11 +28,6 @@ struct __attribute__((packed)) metadata_header {
     uint8_t schemes[3], version[2];
 };
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 GPtrArray *packets_list_folder(const char *folder, GFileTest test)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -40,7 +37,7 @@ GPtrArray *packets_list_folder(const char *folder, GFileTest test)
         if (*name != '.' && g_file_test(path, test))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, order_texts);
     return paths;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/order.h"
 #include "replay/conv.h"
 
 #define MAX_KNOBS 64
@@ -222,11 +223,6 @@ struct contender *conv_graph_contender(struct cudnn *cudnn, const struct problem
     return contender;
 }
 
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static char *read_knobs(struct cudnn *cudnn, node config)
 {
     node knobs[MAX_KNOBS];
@@ -240,7 +236,7 @@ static char *read_knobs(struct cudnn *cudnn, node config)
         settings[i] = word_printf("%s=%" PRId64, word_for(WORDS_KNOB, type),
                                   get_integer(cudnn, knobs[i], CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE));
     }
-    qsort(settings, (size_t)count, sizeof *settings, by_text);
+    qsort(settings, (size_t)count, sizeof *settings, order_texts);
     return g_strjoinv(",", (char **)settings);
 }
 
