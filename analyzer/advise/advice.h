@@ -10,14 +10,14 @@
 #include "model/group.h"
 
 /* How many calls of each pass something holds for. */
-struct tally {
+struct pass_tally {
     uint64_t calls[PASS_COUNT];
 };
 
 /* A sentence that may hold for only some of the calls that it is listed under. */
 struct note {
     const char *text;
-    struct tally tally;
+    struct pass_tally tally;
 };
 
 /* The calls of a layer that share the algorithm in use and the verdict. */
@@ -27,7 +27,7 @@ struct finding {
     bool measured;
     bool has_range;
     struct speedup speedup[PASS_COUNT]; /* spans the ranges of all those calls */
-    struct tally tally;
+    struct pass_tally tally;
     struct rnn_spread spread;
     uint64_t time_ns; /* by the run's clock */
     struct saving saving;
@@ -38,7 +38,7 @@ struct finding {
 struct layer_miss {
     struct near_miss miss;
     struct speedup speedup[PASS_COUNT];
-    struct tally tally;
+    struct pass_tally tally;
 };
 
 /* All passes of one RNN layer, at all its batch sizes and lengths. */
@@ -46,7 +46,7 @@ struct layer_advice {
     struct problem problem; /* without batch, lengths and dropout; `training` if any call was */
     const char *framework;  /* of its costliest op */
     struct rnn_spread spread;
-    struct tally tally;
+    struct pass_tally tally;
     uint64_t time_ns;  /* by the run's clock */
     uint64_t stake_ns; /* the part of it in calls for which another algorithm is advised */
     bool has_advice;   /* there are such calls */
@@ -79,6 +79,6 @@ const struct judgement *advice_of_op(const struct advice *advice, const struct o
 /* Null unless the op is a convolution that was measured. */
 const struct conv_advice *advice_of_convolution(const struct advice *advice, const struct op *op);
 
-uint64_t tally_sum(const struct tally *tally);
+uint64_t tally_sum(const struct pass_tally *tally);
 
 #endif

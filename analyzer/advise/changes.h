@@ -4,7 +4,7 @@
 
 #include "advise/vocabulary.h"
 
-struct change {
+struct layer_change {
     const char *text;    /* "a batch of 32 instead of 30"; null if no small change will do */
     const char *general; /* without the batch size, where `text` has it; else null */
     const char *caveat;  /* a sentence on what it does to the results; null if nothing */
@@ -12,7 +12,7 @@ struct change {
 };
 
 /* Each makes its change to the situation, if it can, and describes it. */
-typedef struct change change_fn(struct situation *situation);
+typedef struct layer_change change_fn(struct situation *situation);
 
 change_fn change_to_equal_lengths, change_to_no_projection, change_to_double_bias;
 change_fn change_to_fp16, change_to_fp32, change_to_fp32_math, change_to_newer_cudnn;

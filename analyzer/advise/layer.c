@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-uint64_t tally_sum(const struct tally *tally)
+uint64_t tally_sum(const struct pass_tally *tally)
 {
     return tally->calls[PASS_FORWARD] + tally->calls[PASS_BACKWARD] + tally->calls[PASS_INFERENCE];
 }

@@ -19,7 +19,7 @@ static bool apply(struct draft *draft, change_fn *remedy, const char *culprit)
     if (!remedy || draft->texts.count == MAX_CHANGES)
         return false;
     int before = draft->texts.count;
-    struct change change = remedy(&draft->situation);
+    struct layer_change change = remedy(&draft->situation);
     sentences_add(&draft->texts, change.text);
     sentences_add(&draft->generals, change.general ? change.general : change.text);
     sentences_add(&draft->caveats, change.caveat);

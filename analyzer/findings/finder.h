@@ -6,7 +6,7 @@
 #include "model/phrase.h"
 
 /* All that a run did about one problem of known shape. */
-struct site {
+struct problem_site {
     const struct problem *problem;
     GSList *ops;        /* the costliest first, without those that were only ever trials */
     GSList *selections; /* likewise */
@@ -15,7 +15,7 @@ struct site {
 
 struct survey {
     const struct run *run;
-    GPtrArray *sites; /* struct site */
+    GPtrArray *sites; /* struct problem_site */
     GHashTable *by_problem;
     GPtrArray *half_groups; /* struct group: fp16 and bf16 work that tensor cores could do */
 };
@@ -35,7 +35,7 @@ struct survey survey_of_run(const struct run *run);
 void survey_clear(struct survey *survey);
 
 /* The site's ranking by a Find call or, unless `measured`, by heuristics too. Null if none. */
-const GArray *site_ranking(const struct site *site, bool measured);
+const GArray *site_ranking(const struct problem_site *site, bool measured);
 
 /* Adds a case, whose text starts with the problem and a colon if there is one. */
 struct finding_case *finding_add_case(struct run_finding *finding, const struct problem *problem,

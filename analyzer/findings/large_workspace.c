@@ -26,7 +26,7 @@ static double tensor_bytes(const struct conv_problem *conv)
     return (x + w + y) * element_bytes(conv->dtype);
 }
 
-static void append_leaner(GString *text, const struct site *site, int64_t workspace)
+static void append_leaner(GString *text, const struct problem_site *site, int64_t workspace)
 {
     const GArray *ranking = site_ranking(site, false);
     for (guint i = 0; ranking && i < ranking->len; i++) {
@@ -43,7 +43,7 @@ static void append_leaner(GString *text, const struct site *site, int64_t worksp
     }
 }
 
-static const struct op *hungriest(const struct site *site)
+static const struct op *hungriest(const struct problem_site *site)
 {
     const struct op *hungriest = NULL;
     for (const GSList *link = site->ops; link; link = link->next) {
@@ -59,13 +59,13 @@ void find_large_workspace(struct run_finding *finding, const struct survey *surv
     /* Programs pass one buffer to every layer, so it is outsized only if it is so for the model. */
     double least = LEAST_BYTES;
     for (guint i = 0; i < survey->sites->len; i++) {
-        const struct site *site = survey->sites->pdata[i];
+        const struct problem_site *site = survey->sites->pdata[i];
         if (hungriest(site))
             least = MAX(least, tensor_bytes(&site->problem->conv));
     }
     int64_t largest = 0;
     for (guint i = 0; i < survey->sites->len; i++) {
-        const struct site *site = survey->sites->pdata[i];
+        const struct problem_site *site = survey->sites->pdata[i];
         const struct op *op = hungriest(site);
         double data = op ? MAX(tensor_bytes(&op->problem.conv), 0) : 0;
         if (!op || (double)op->workspace < MAX(least, data * LEAST_FACTOR))

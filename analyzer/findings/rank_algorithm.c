@@ -14,7 +14,7 @@ static double median_of(const struct op *op)
 }
 
 /* What most processes use; of equals, the faster. */
-static const struct op *commonest(const struct site *site)
+static const struct op *commonest(const struct problem_site *site)
 {
     const struct op *common = site->ops->data;
     for (const GSList *link = site->ops->next; link; link = link->next) {
@@ -91,7 +91,7 @@ void find_rank_algorithm(struct run_finding *finding, const struct survey *surve
     g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     finding->actionable = false;
     for (guint i = 0; i < survey->sites->len; i++) {
-        const struct site *site = survey->sites->pdata[i];
+        const struct problem_site *site = survey->sites->pdata[i];
         const struct op *common = site->ops ? commonest(site) : NULL;
         for (const GSList *link = site->ops; link; link = link->next) {
             if (link->data != common)

@@ -21,7 +21,7 @@ static uint64_t processes_of(const struct selection *selection, const struct run
     return MAX(selection->processes ? selection->processes : run->processes->len, 1);
 }
 
-static bool is_repeated(const struct selection *selection, const struct site *site,
+static bool is_repeated(const struct selection *selection, const struct problem_site *site,
                         const struct run *run)
 {
     uint64_t count = selection->count - selection->failed, least = LEAST_QUERIES;
@@ -38,7 +38,8 @@ static bool is_repeated(const struct selection *selection, const struct site *si
     return count / processes >= least && (count * CALLS_PER_SELECTION >= site->calls || costly);
 }
 
-static void add_site(struct run_finding *finding, const struct site *site, const struct run *run)
+static void add_site(struct run_finding *finding, const struct problem_site *site,
+                     const struct run *run)
 {
     const struct selection *repeated = NULL;
     uint64_t ns = 0;

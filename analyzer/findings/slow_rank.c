@@ -28,7 +28,7 @@ static int by_mean(const void *left, const void *right)
 }
 
 /* One for each process, the fastest first. The slowest call is left out, as a stall may be. */
-static void gather_paces(GArray *paces, const struct site *site)
+static void gather_paces(GArray *paces, const struct problem_site *site)
 {
     g_array_set_size(paces, 0);
     for (const GSList *link = site->ops; link; link = link->next) {
@@ -58,7 +58,8 @@ static void gather_paces(GArray *paces, const struct site *site)
     g_array_sort(paces, by_mean);
 }
 
-static void add_site(struct standing *standings, const GArray *paces, const struct site *site)
+static void add_site(struct standing *standings, const GArray *paces,
+                     const struct problem_site *site)
 {
     for (guint i = 0; paces->len > 1 && i < paces->len; i++) {
         const struct pace *pace = &g_array_index(paces, struct pace, i);

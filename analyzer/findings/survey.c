@@ -1,11 +1,11 @@
 /* Arranges a run by problem, once for all the finders. */
 #include "findings/finder.h"
 
-static struct site *site_of(struct survey *survey, const struct problem *problem)
+static struct problem_site *site_of(struct survey *survey, const struct problem *problem)
 {
-    struct site *site = g_hash_table_lookup(survey->by_problem, problem);
+    struct problem_site *site = g_hash_table_lookup(survey->by_problem, problem);
     if (!site) {
-        site = g_new0(struct site, 1);
+        site = g_new0(struct problem_site, 1);
         site->problem = problem;
         g_hash_table_insert(survey->by_problem, (void *)problem, site);
         g_ptr_array_add(survey->sites, site);
@@ -15,7 +15,7 @@ static struct site *site_of(struct survey *survey, const struct problem *problem
 
 static void free_site(void *pointer)
 {
-    struct site *site = pointer;
+    struct problem_site *site = pointer;
     g_slist_free(site->ops);
     g_slist_free(site->selections);
     g_free(site);
@@ -57,7 +57,7 @@ struct survey survey_of_run(const struct run *run)
         struct op *op = run->ops->pdata[i];
         if (op->problem.family == PROBLEM_UNKNOWN)
             continue;
-        struct site *site = site_of(&survey, &op->problem);
+        struct problem_site *site = site_of(&survey, &op->problem);
         site->calls += op->count - op->trials;
         site->trials += op->trials;
         if (op->count > op->trials)
@@ -67,7 +67,7 @@ struct survey survey_of_run(const struct run *run)
         struct selection *selection = run->selections->pdata[i];
         if (selection->problem.family == PROBLEM_UNKNOWN)
             continue;
-        struct site *site = site_of(&survey, &selection->problem);
+        struct problem_site *site = site_of(&survey, &selection->problem);
         site->selections = g_slist_append(site->selections, selection);
     }
     return survey;
@@ -80,7 +80,7 @@ void survey_clear(struct survey *survey)
     g_ptr_array_unref(survey->half_groups);
 }
 
-const GArray *site_ranking(const struct site *site, bool measured)
+const GArray *site_ranking(const struct problem_site *site, bool measured)
 {
     const GArray *guessed = NULL;
     for (const GSList *link = site->selections; link; link = link->next) {

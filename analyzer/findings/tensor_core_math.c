@@ -17,7 +17,7 @@ static bool forbids_tensor_cores(const struct op *op)
  * Whether cuDNN weighed tensor cores for this problem, and preferred to do without. A log does not
  * show its answer, so there a program that uses them elsewhere is taken to have followed it.
  */
-static bool was_preferred(const struct site *site, bool used_elsewhere)
+static bool was_preferred(const struct problem_site *site, bool used_elsewhere)
 {
     const GArray *ranking = site_ranking(site, false);
     for (guint i = 0; ranking && i < ranking->len; i++) {

@@ -34,7 +34,7 @@ static bool is_as_good(const struct op *op, const struct candidate *winner, cons
     return timed == winner;
 }
 
-static void add_site(struct run_finding *finding, const struct site *site)
+static void add_site(struct run_finding *finding, const struct problem_site *site)
 {
     const GArray *ranking = site->ops ? site_ranking(site, true) : NULL;
     const struct candidate *winner = ranking ? first_that_works(ranking, NULL) : NULL;

@@ -108,7 +108,7 @@ json_t *advice_json_of_op(const struct advice *advice, const struct op *op)
                      : json_null();
 }
 
-static json_t *json_of_tally(const struct tally *tally)
+static json_t *json_of_tally(const struct pass_tally *tally)
 {
     json_t *object = json_object();
     for (enum pass pass = 0; pass < PASS_COUNT; pass++)
@@ -147,7 +147,7 @@ static json_t *json_of_time(const struct advice *advice, uint64_t ns, bool timed
 }
 
 /* What a layer and each of its findings say of their calls. */
-static void set_calls(json_t *object, const struct advice *advice, const struct tally *tally,
+static void set_calls(json_t *object, const struct advice *advice, const struct pass_tally *tally,
                       const struct rnn_spread *spread, uint64_t time_ns, struct saving saving)
 {
     json_object_set_new(object, "calls", json_of_tally(tally));

@@ -16,7 +16,7 @@ static const char *const verdict_phrases[] = {
 };
 
 /* Which of the calls of `whole` are meant: "" for all, else as "backward" or "8 of 90 calls". */
-static const char *scope_of(const struct tally *part, const struct tally *whole)
+static const char *scope_of(const struct pass_tally *part, const struct pass_tally *whole)
 {
     if (tally_sum(part) == tally_sum(whole))
         return "";
@@ -39,7 +39,7 @@ static const char *bracketed(const char *scope)
 }
 
 static void print_notes(struct page *page, const char *lead, const GArray *notes,
-                        const struct tally *whole)
+                        const struct pass_tally *whole)
 {
     for (guint i = 0; i < notes->len; i++) {
         const struct note *note = &g_array_index(notes, struct note, i);

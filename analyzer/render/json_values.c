@@ -60,7 +60,7 @@ json_t *json_of_problem(const struct problem *problem)
     return object;
 }
 
-json_t *json_of_knobs(const char *knobs)
+static json_t *json_of_knobs(const char *knobs)
 {
     if (!knobs)
         return json_null();

@@ -26,14 +26,14 @@ static bool out_of_time(const struct replay *replay)
     return g_get_monotonic_time() > replay->patience->until_us;
 }
 
-struct survey {
+struct engine_survey {
     const struct site *site;
     const struct problem *problem;
 };
 
 static void survey_engines(const void *input, void *result)
 {
-    const struct survey *survey = input;
+    const struct engine_survey *survey = input;
     struct cudnn cudnn;
     cudnn_load(&cudnn, survey->site->library);
     cudnn_open(&cudnn, survey->site->device);
@@ -44,7 +44,7 @@ static void survey_engines(const void *input, void *result)
 static const char *add_engines(const struct replay *replay, const struct job *job, GArray *choices)
 {
     struct engine_list list = {0};
-    struct survey survey = {replay->site, &job->problem};
+    struct engine_survey survey = {replay->site, &job->problem};
     struct child_end end = child_run(survey_engines, &survey, &list, sizeof list, replay->patience);
     for (int i = 0; !end.detail && i < list.count && i < MAX_ENGINES; i++) {
         struct choice choice = {
