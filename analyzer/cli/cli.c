@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "render/page.h"
 
@@ -11,7 +12,11 @@ G_GNUC_PRINTF(1, 0) static void complain(const char *format, va_list arguments)
 {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     struct page page = page_open(stderr);
-    page_line(&page, TONE_PLAIN, "dnntrace: %s", text);
+    /* In a job's log a message stays one line, so that it can be searched for. */
+    if (isatty(STDERR_FILENO))
+        page_text(&page, TONE_PLAIN, "dnntrace: ", "%s", text);
+    else
+        page_line(&page, TONE_PLAIN, "dnntrace: %s", text);
 }
 
 static int trouble_status(void)

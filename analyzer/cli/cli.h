@@ -20,7 +20,7 @@ struct verb {
 /* The verb that is running; null until one is chosen. */
 extern const struct verb *current_verb;
 
-/* "dnntrace: ..." on stderr. cli_error returns the verb's status for trouble. */
+/* "dnntrace: ..." on stderr, wrapped on a terminal. cli_error returns the status for trouble. */
 void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int cli_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
