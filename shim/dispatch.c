@@ -42,7 +42,9 @@ static bool starts_with(const char *name, const char *prefix)
     return true;
 }
 
-static void *dispatch_hook(enum hook hook, void **arguments, uintptr_t caller)
+/* Out of line, or every cuDNN call would pay for saving the registers that this needs. */
+__attribute__((noinline)) static void *dispatch_hook(enum hook hook, void **arguments,
+                                                     uintptr_t caller)
 {
     void *next = symbol_next(&next_functions[hook], hook_names[hook]);
     if (hook != HOOK_dlsym && hook != HOOK_dlvsym) {
@@ -56,7 +58,7 @@ static void *dispatch_hook(enum hook hook, void **arguments, uintptr_t caller)
         return next;
     /* A look-up in a library follows its loading, which the shim has no other sign of. */
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
-        adopt_new_objects();
+        adopt_for(handle);
     if (starts_with(name, "cudnn") && lookup_answer(handle, name, version, caller, &arguments[0]))
         return return_first_argument;
     /* Another tool's hook finds the next dlsym so, and a version would lead it past the shim's. */

@@ -2,8 +2,8 @@
  * The ways into the shim, as entry.S and the C behind it both know them.
  *
  * Each is a stub that names itself by a door and a function, asks dispatch() where to go, and jumps
- * there with the caller's registers and stack as they were. So a call that is not traced reaches its
- * target untouched whatever its signature, and dlsym still sees who called it.
+ * there with the caller's registers and stack as they were. So a call that is not traced reaches
+ * its target untouched whatever its signature, and dlsym still sees who called it.
  */
 #ifndef SHIM_ENTRY_H
 #define SHIM_ENTRY_H
@@ -11,7 +11,7 @@
 #include "dnn_names.h"
 
 /* Doors below DNN_SONAME_COUNT are the exports, one for each symbol version. */
-#define DOOR_UNVERSIONED DNN_SONAME_COUNT        /* written into import tables by bind/adopt.c */
+#define DOOR_UNVERSIONED DNN_SONAME_COUNT         /* written into import tables by bind/adopt.c */
 #define DOOR_FIRST_LIBRARY (DOOR_UNVERSIONED + 1) /* handed out for one loaded library each */
 #define LIBRARY_SLOTS 16
 #define DOOR_HOOK (DOOR_FIRST_LIBRARY + LIBRARY_SLOTS)
@@ -19,15 +19,18 @@
 #define STUB_SIZE 16
 
 /* The libc functions behind DOOR_HOOK, whose function numbers are their places here. */
+/* clang-format off */
 #define HOOKED_FUNCTIONS(X)                                                                        \
     X(dlsym) X(dlvsym) X(_exit) X(_Exit) X(execve) X(execv) X(execvp) X(execvpe) X(execl)          \
     X(execlp) X(execle) X(fexecve)
+/* clang-format on */
 
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>
 
-/* `arguments` are the first six integer arguments, and may be changed. Returns the jump's target. */
+/* `arguments` are the first six integer arguments, and may be changed. Returns the jump's target.
+ */
 void *dispatch(unsigned door, unsigned function, void **arguments, uintptr_t caller);
 
 /* A target that makes the call return its first argument. */

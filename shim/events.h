@@ -177,7 +177,7 @@ struct provider {
     void (*before_fork)(sigset_t *mask);
     void (*after_fork_in_parent)(sigset_t *mask);
     void (*after_fork_in_child)(sigset_t *mask);
-    const struct lttng_files *files;
+    struct lttng_files *files;
     void (*_Atomic on_exit)(void); /* the shim's, called while events can still be written */
 };
 

@@ -162,11 +162,13 @@ static void sum_up(const struct request *request, const struct trace_folder *fol
     if (trouble)
         g_ptr_array_add(notes,
                         g_strdup_printf("The trace may be incomplete. %s.", trouble->message));
+    if (folder_is_full(folder->path))
+        g_ptr_array_add(notes, g_strdup("The disk was full, so the trace lacks its end."));
     trace_folder_finish(folder, notes);
 
     uint64_t size = folder_size(folder->path);
     struct run *run = read_if_small(folder, size);
-    if (run && !run->functions->len && !trouble) {
+    if (run && !run->functions->len && !notes->len) {
         g_ptr_array_add(notes, explain_emptiness(request, folder));
         run_warn(run, "%s", (char *)notes->pdata[0]);
         trace_folder_finish(folder, notes);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "common/launcher.h"
@@ -71,11 +72,9 @@ static bool take_folder(struct trace_folder *folder)
     if (folder->made || errno != EEXIST)
         return folder->made;
     g_autoptr(GDir) existing = g_dir_open(folder->name, 0, NULL);
-    if (existing && g_dir_read_name(existing))
-        errno = EEXIST;
-    else if (existing)
-        return true;
-    return false;
+    bool empty = existing && !g_dir_read_name(existing);
+    errno = existing ? EEXIST : g_file_test(folder->name, G_FILE_TEST_IS_DIR) ? EACCES : ENOTDIR;
+    return empty;
 }
 
 bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **error)
@@ -148,6 +147,12 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 void folder_remove(const char *path)
 {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+bool folder_is_full(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && disk.f_blocks && disk.f_bavail == 0;
 }
 
 static uint64_t size_so_far; /* nftw passes nothing to its callback */

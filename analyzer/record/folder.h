@@ -27,6 +27,7 @@ void trace_folder_clear(struct trace_folder *folder);
 char *folder_make_private(GError **error);
 
 void folder_remove(const char *path);
+bool folder_is_full(const char *path); /* its file system, that is */
 uint64_t folder_size(const char *path);
 
 #endif

@@ -8,6 +8,7 @@
 #define CHANNEL "dnntrace"
 #define FLUSH_PERIOD_US 1000000 /* what a crash of the daemons can cost */
 #define BLOCKING_US 500000      /* with --calls all, before an event is given up */
+#define METADATA_PART 4096
 #define DRAIN_MS 20000
 
 struct session_plan session_plan_new(const char *path)
@@ -56,6 +57,23 @@ static int enable_channel(struct lttng_handle *handle, const struct session_plan
     return result;
 }
 
+/* Left alone, LTTng writes the metadata at the end, and without it nothing of a trace can be read.
+ */
+static int flush_metadata_often(struct lttng_handle *handle)
+{
+    struct lttng_channel *channel = lttng_channel_create(&handle->domain);
+    if (!channel)
+        return -LTTNG_ERR_NOMEM;
+    g_strlcpy(channel->name, "metadata", sizeof channel->name);
+    channel->attr.overwrite = 0;
+    channel->attr.subbuf_size = METADATA_PART;
+    channel->attr.num_subbuf = 2;
+    channel->attr.switch_timer_interval = FLUSH_PERIOD_US / 2;
+    int result = lttng_enable_channel(handle, channel);
+    lttng_channel_destroy(channel);
+    return result;
+}
+
 static int enable_events(struct lttng_handle *handle, const char *pattern, uint32_t recording)
 {
     struct lttng_event *event = lttng_event_create();
@@ -95,6 +113,7 @@ bool session_start(const struct session_plan *plan, GError **error)
     struct lttng_handle *handle = lttng_create_handle(name, &domain);
     bool ok = check(handle ? enable_channel(handle, plan) : -LTTNG_ERR_NOMEM, "set up its buffers",
                     error) &&
+              check(flush_metadata_often(handle), "set up its metadata", error) &&
               check(enable_events(handle, "dnntrace:*", plan->recording), "enable events", error) &&
               (!plan->all_calls || enable_all_calls(handle, plan->recording, error)) &&
               check(lttng_start_tracing(name), "start recording", error);

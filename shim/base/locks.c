@@ -35,14 +35,32 @@ bool lock_if_soon_free(enum lock which)
     return false;
 }
 
+static pthread_rwlock_t walks = PTHREAD_RWLOCK_INITIALIZER;
+
+bool hold_off_forks(void)
+{
+    return pthread_rwlock_rdlock(&walks) == 0;
+}
+
+void allow_forks(void)
+{
+    pthread_rwlock_unlock(&walks);
+}
+
 void lock_all(void)
 {
-    for (int which = 0; which < LOCK_COUNT; which++)
+    lock(LOCK_ANNOUNCE);
+    pthread_rwlock_wrlock(&walks);
+    for (int which = LOCK_ANNOUNCE + 1; which < LOCK_COUNT; which++)
         lock(which);
 }
 
-void unlock_all(void)
+void unlock_all(bool in_child)
 {
+    if (in_child) /* its owner was the parent's thread */
+        walks = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    else
+        pthread_rwlock_unlock(&walks);
     for (int which = LOCK_COUNT - 1; which >= 0; which--)
         unlock(which);
 }

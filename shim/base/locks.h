@@ -12,7 +12,6 @@
 
 enum lock {
     LOCK_ANNOUNCE,
-    LOCK_OBJECTS, /* glibc does not free the lock of dl_iterate_phdr in a forked child */
     LOCK_ROUTES,
     LOCK_BACKEND,
     LOCK_THREADS,
@@ -28,7 +27,15 @@ bool lock_if_free(enum lock which);
 /* Gives up after a moment: in a signal handler the holder may be this very thread. */
 bool lock_if_soon_free(enum lock which);
 
+/*
+ * Keeps forks out of a walk over the loaded objects, since glibc does not free that walk's lock in
+ * the child. It comes after LOCK_ANNOUNCE, and is shared: the program may call dlsym from a walk of
+ * its own. False, with nothing to undo, in a fork handler.
+ */
+bool hold_off_forks(void);
+void allow_forks(void);
+
 void lock_all(void);
-void unlock_all(void);
+void unlock_all(bool in_child);
 
 #endif

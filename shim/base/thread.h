@@ -9,6 +9,7 @@ struct thread_state {
     struct library *library;
     void *real;
 
+    int stalls;                 /* see trace/tracer.c */
     unsigned long long last_id; /* see trace/operation.c */
     struct client *client;      /* the object that called last; see bind/route.c */
     struct ledger *ledger;      /* see trace/ledger.h */

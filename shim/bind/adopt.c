@@ -10,8 +10,10 @@
 #include "trace/announce.h"
 
 #define MAX_CUDNN_OBJECTS 64
+#define KNOWN_HANDLES 1024
 
 static _Atomic bool enabled;
+static void *_Atomic handles[KNOWN_HANDLES]; /* that have been looked into */
 static _Atomic unsigned long long loads_seen;
 
 /* Of the pass before; guarded by the lock that objects_each() holds. */
@@ -136,10 +138,8 @@ __attribute__((noinline)) static void adopt(unsigned long long loads)
     objects_each(adopt_object, &pass);
 }
 
-__attribute__((no_sanitize("address", "thread", "undefined"))) void adopt_new_objects(void)
+static void adopt_new_objects(void)
 {
-    if (!enabled)
-        return;
     int saved_errno = errno;
     this_thread.depth++;
     unsigned long long loads = 0;
@@ -148,6 +148,32 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) void adopt_new_ob
         adopt(loads);
     this_thread.depth--;
     errno = saved_errno;
+}
+
+/*
+ * Only the first look-up in a library walks the loaded objects. The walk takes a lock that dlsym
+ * does not, and so could deadlock a program that is sound; but the dlopen just before took it too.
+ */
+__attribute__((no_sanitize("address", "thread", "undefined"))) void adopt_for(void *handle)
+{
+    if (!enabled)
+        return;
+    for (size_t i = 0; i < KNOWN_HANDLES; i++) {
+        void *known = PEEK(handles[i]);
+        if (known == handle)
+            return;
+        if (!known) {
+            POKE(handles[i], handle);
+            break;
+        }
+    }
+    adopt_new_objects();
+}
+
+void adopt_forget_handles(void)
+{
+    for (size_t i = 0; i < KNOWN_HANDLES; i++)
+        POKE(handles[i], NULL);
 }
 
 void adopt_enable(void)

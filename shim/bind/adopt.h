@@ -9,7 +9,10 @@
 /* Lets adoption begin, and adopts what is loaded. For the shim's constructor. */
 void adopt_enable(void);
 
-/* Adopts what was loaded since the last time. */
-void adopt_new_objects(void);
+/* At a look-up in the library with this handle: adopts what was loaded since the last time. */
+void adopt_for(void *handle);
+
+/* After dlclose, when a handle may come back as another library's. */
+void adopt_forget_handles(void);
 
 #endif

@@ -37,9 +37,10 @@ static int visit_object(struct dl_phdr_info *info, size_t info_size, void *data)
 
 bool objects_each(bool (*visit)(const struct object *object, void *data), void *data)
 {
-    lock(LOCK_OBJECTS);
+    bool held = hold_off_forks();
     bool stopped = dl_iterate_phdr(visit_object, &(struct walk){visit, data});
-    unlock(LOCK_OBJECTS);
+    if (held)
+        allow_forks();
     return stopped;
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/locks.h"
 #include "base/thread.h"
+#include "bind/adopt.h"
 #include "bind/library.h"
 #include "bind/loader.h"
 #include "bind/scope.h"
@@ -181,6 +182,7 @@ EXPORTED int dlclose(void *handle)
 {
     int result = NEXT_FUNCTION(dlclose)(handle);
     int saved_errno = errno;
+    adopt_forget_handles();
     library_forget_unloaded();
     for (struct client *client = clients; client; client = client->next)
         drop_stale_routes(client);

@@ -16,14 +16,17 @@ static bool is_usable(const struct call *call, const void *key, int rank, const 
 
 static void put(const void *key, cudnnDataType_t dtype, unsigned layouts, int rank, const int *dims)
 {
-    struct descriptor known = {DESCRIPTOR_TENSOR, .tensor = {dtype, rank, layouts}};
+    struct descriptor known; /* clearing the whole union would take longer than all the rest */
+    known.type = DESCRIPTOR_TENSOR;
+    known.tensor = (struct tensor_state){.dtype = dtype, .rank = rank, .layouts = layouts};
     for (int i = 0; i < rank; i++)
         known.tensor.dims[i] = dims[i];
     descriptor_put(key, &known);
 }
 
 /* The stride of a dimension of size 1 means nothing, and frameworks fill it in as they please. */
-static bool is_packed(int rank, const int64_t *dims, const int64_t *strides, bool channels_last)
+static inline bool is_packed(int rank, const int64_t *dims, const int64_t *strides,
+                             bool channels_last)
 {
     uint64_t expected = 1;
     for (int place = rank - 1; place >= 0; place--) {

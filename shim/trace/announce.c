@@ -1,7 +1,6 @@
 #include "trace/announce.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -16,6 +15,7 @@
 
 #define PERIOD_NS 1000000000
 #define MAX_CALLERS 16
+#define MAX_LIBRARIES 64
 #define MAX_GPUS 64
 
 static _Atomic uint64_t due_ns;
@@ -71,6 +71,26 @@ static void announce_process(void)
          .pid = getpid(), .rank = rank, .age_ns = lifecycle_age_ns());
 }
 
+/*
+ * With links followed, a name has the full version, and the folders of one install agree. Each is
+ * resolved once, since that is slow on a network file system.
+ */
+static const char *real_path_of(const struct object *object)
+{
+    static struct {
+        char *path, *real;
+    } known[MAX_LIBRARIES];
+    for (int i = 0; i < MAX_LIBRARIES; i++) {
+        if (!known[i].path) {
+            known[i].path = strdup(object->path);
+            known[i].real = known[i].path ? realpath(object->path, NULL) : NULL;
+        }
+        if (!known[i].path || strcmp(known[i].path, object->path) == 0)
+            return known[i].real ? known[i].real : object->path;
+    }
+    return object->path;
+}
+
 static bool announce_library(const struct object *object, void *data)
 {
     (void)data;
@@ -84,10 +104,7 @@ static bool announce_library(const struct object *object, void *data)
             version = library->version;
     }
     unlock(LOCK_ROUTES);
-    /* With links followed, a name has the full version, and the folders of one install agree. */
-    static char path[PATH_MAX];
-    EMIT(library, .path = realpath(object->path, path) ? path : object->path,
-         .cudnn_version = version);
+    EMIT(library, .path = real_path_of(object), .cudnn_version = version);
     return false;
 }
 

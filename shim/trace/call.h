@@ -17,6 +17,9 @@
 /* A program that only keeps books still has its counts written now and then. */
 #define CALLS_BETWEEN_CHECKS 4096
 
+/* Left to itself, GCC stops inlining in a file of hundreds of wrappers. */
+#define CALL_STEP static inline __attribute__((always_inline))
+
 struct call {
     enum dnn_function function;
     struct library *library;
@@ -41,7 +44,7 @@ void operation_stop(struct call *call, cudnnStatus_t status);
 void operation_finish(const struct call *call);
 
 /* Returns the real function. */
-static inline void *call_enter(struct call *call, enum dnn_function function)
+CALL_STEP void *call_enter(struct call *call, enum dnn_function function)
 {
     call->function = function;
     call->library = this_thread.library;
@@ -59,12 +62,12 @@ static inline void *call_enter(struct call *call, enum dnn_function function)
     return real;
 }
 
-static inline void call_forward(const struct call *call)
+CALL_STEP void call_forward(const struct call *call)
 {
     errno = call->saved_errno;
 }
 
-static inline void call_returned(struct call *call, cudnnStatus_t status)
+CALL_STEP void call_returned(struct call *call, cudnnStatus_t status)
 {
     call->saved_errno = errno;
     call->ok = status == CUDNN_STATUS_SUCCESS;
@@ -74,18 +77,18 @@ static inline void call_returned(struct call *call, cudnnStatus_t status)
         call_log_failure(call, status);
 }
 
-static inline bool call_is_logged(const struct call *call)
+CALL_STEP bool call_is_logged(const struct call *call)
 {
     return UNLIKELY(probe_is_enabled(&PEEK(provider)->calls[call->function])) && call->recorded;
 }
 
 /* `arguments` is the function's struct from dnn_calls.h. */
-static inline void call_log(const struct call *call, const void *arguments)
+CALL_STEP void call_log(const struct call *call, const void *arguments)
 {
-    PEEK(provider)->calls[call->function].emit(arguments);
+    tracer_write(&PEEK(provider)->calls[call->function], arguments);
 }
 
-static inline void call_leave(const struct call *call)
+CALL_STEP void call_leave(const struct call *call)
 {
     if (call->open)
         operation_finish(call);

@@ -22,11 +22,16 @@ static bool is_lttngs(unsigned file)
 {
     const struct provider *loaded = provider;
     return loaded && file < TRACKED_FILES && PEEK(loaded->files->open[file]) &&
-           !pthread_equal(PEEK(loaded->files->keeper), pthread_self()) && tracer_owns_process();
+           tracer_owns_process();
 }
 
 EXPORTED int close(int file)
 {
+    /* LTTng reports a close only afterwards, when another thread may have the number already. */
+    struct provider *loaded = provider;
+    if (loaded && (unsigned)file < TRACKED_FILES &&
+        pthread_equal(PEEK(loaded->files->keeper), pthread_self()))
+        loaded->files->open[file] = false;
     if (!is_lttngs((unsigned)file))
         return NEXT_FUNCTION(close)(file);
     errno = EBADF;

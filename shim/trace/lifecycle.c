@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/locks.h"
+#include "base/thread.h"
 #include "bind/adopt.h"
 #include "bind/library.h"
 #include "gpu/handle.h"
@@ -19,6 +20,7 @@ static void before_fork(void)
     int saved_errno = errno;
     tracer_wait_for_start();
     lock_all();
+    this_thread.depth++; /* fork handlers older than ours run now, and must not enter the shim */
     tracer_before_fork();
     errno = saved_errno;
 }
@@ -27,7 +29,8 @@ static void after_fork_in_parent(void)
 {
     int saved_errno = errno;
     tracer_after_fork(false);
-    unlock_all();
+    this_thread.depth--;
+    unlock_all(false);
     errno = saved_errno;
 }
 
@@ -40,7 +43,8 @@ static void after_fork_in_child(void)
     ledger_after_fork();
     handle_after_fork();
     tracer_after_fork(true);
-    unlock_all();
+    this_thread.depth--;
+    unlock_all(true);
     errno = saved_errno;
 }
 
@@ -73,7 +77,7 @@ __attribute__((destructor)) static void on_unload(void)
     library_check_majors();
 }
 
-void lifecycle_leaving(void)
+static void write_end(void)
 {
     if (!provider || !tracer_owns_process() || !announce_has_spoken())
         return;
@@ -81,6 +85,24 @@ void lifecycle_leaving(void)
     if (ledger_flush())
         EMIT(process_end, .age_ns = lifecycle_age_ns());
     errno = saved_errno;
+}
+
+/* A thread's first event allocates LTTng's thread-local storage, which a signal handler must not.
+ */
+void lifecycle_leaving(void)
+{
+    if (this_thread.ledger)
+        write_end();
+}
+
+/* For a recording that began within the last second, this is the only time that it is told. */
+void lifecycle_exiting(void)
+{
+    if (tracer_owns_process() && announce_has_spoken()) {
+        announce_note_library();
+        announce_if_due(now_ns());
+    }
+    write_end();
 }
 
 uint64_t lifecycle_age_ns(void)

@@ -7,8 +7,11 @@
 /* Sets the shim up, once. Libraries' constructors can call cuDNN before the shim's has run. */
 void lifecycle_begin(void);
 
-/* The process is about to exit or exec: writes out what is counted. Safe in a signal handler. */
+/* Before _exit or exec: writes out what is counted. Safe in a signal handler. */
 void lifecycle_leaving(void);
+
+/* The same at an ordinary exit. */
+void lifecycle_exiting(void);
 
 uint64_t lifecycle_age_ns(void);
 

@@ -16,7 +16,9 @@
 #include "trace/ledger.h"
 #include "trace/lifecycle.h"
 
-#define START_PATIENCE_MS 4000 /* LTTng itself waits three seconds for its daemon */
+#define START_PATIENCE_MS 21000 /* under `record`, LTTng waits 20 seconds for its daemon */
+#define STALL_MS 250
+#define STALLS_TO_GIVE_UP 10
 
 struct provider *_Atomic provider;
 uint32_t recording_id;
@@ -25,6 +27,7 @@ static _Atomic uint64_t process_id;
 static _Atomic pid_t owner;
 static _Atomic bool unavailable;
 static _Atomic int starting;
+static _Atomic bool may_block, stalled;
 static _Atomic bool forks_are_handled; /* by liblttng-ust-fork, which the user has preloaded */
 
 /* Between the fork handlers, which hold every lock of the shim. */
@@ -98,7 +101,8 @@ static void start(void)
         atomic_compare_exchange_strong(&process_id, &none, draw_process_id());
         forks_are_handled = objects_each(is_fork_helper, NULL);
         owner = getpid();
-        loaded->on_exit = lifecycle_leaving;
+        may_block = getenv("LTTNG_UST_ALLOW_BLOCKING") != NULL;
+        loaded->on_exit = lifecycle_exiting;
         provider = loaded;
     } else {
         unavailable = true;
@@ -152,10 +156,39 @@ void tracer_after_fork(bool in_child)
                   : forking->after_fork_in_parent)(&mask_before_fork);
 }
 
+static int64_t coarse_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/*
+ * Where LTTng may block and its consumer has died, every event waits out the channel's timeout, and
+ * the program all but stops. A consumer that is merely slow frees a sub-buffer at a time, so under
+ * it no thread waits for several events in a row.
+ */
+void tracer_write(const struct probe *probe, const void *data)
+{
+    if (!may_block) {
+        probe->emit(data);
+        return;
+    }
+    if (PEEK(stalled))
+        return;
+    int64_t before = coarse_ms();
+    probe->emit(data);
+    this_thread.stalls = coarse_ms() - before < STALL_MS ? 0 : this_thread.stalls + 1;
+    if (UNLIKELY(this_thread.stalls >= STALLS_TO_GIVE_UP)) {
+        stalled = true;
+        WARN_ONCE("LTTng has stopped taking events, so the program runs on untraced");
+    }
+}
+
 void tracer_emit(enum event event, void *data)
 {
     if (!tracer_wants(event))
         return;
     *(struct stamp *)data = (struct stamp){recording_id, PEEK(process_id)};
-    PEEK(provider)->events[event].emit(data);
+    tracer_write(&PEEK(provider)->events[event], data);
 }

@@ -31,6 +31,9 @@ static inline bool tracer_wants(enum event event)
     return probe_is_enabled(&PEEK(provider)->events[event]);
 }
 
+/* Writes an event, unless LTTng has stopped taking them. */
+void tracer_write(const struct probe *probe, const void *data);
+
 /* `data` is the struct for that event; its stamp is filled in here. */
 void tracer_emit(enum event event, void *data);
 
