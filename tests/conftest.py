@@ -4,6 +4,7 @@ import pytest
 
 from support.clients import Clients
 from support.recording import record_into
+from support.stranger import Stranger
 
 
 @pytest.fixture(scope="session")
@@ -20,3 +21,15 @@ def record(tmp_path):
         return record_into(tmp_path / f"trace-{next(numbers)}", *command, **options)
 
     return record_next
+
+
+@pytest.fixture
+def steered(clients):
+    return clients.simulated("steered")
+
+
+@pytest.fixture
+def stranger(steered):
+    made = Stranger(steered)
+    yield made
+    made.remove()

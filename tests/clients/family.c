@@ -1,5 +1,7 @@
 /* Processes that fork, exec, close their files or leave abruptly, with real cuDNN and no GPU. */
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -76,8 +78,11 @@ static atomic_bool done;
 
 static void *churn(UNUSED void *unused)
 {
-    while (!done)
+    for (int i = 0; !done; i++) {
         conv_run_once(NULL, 1);
+        if (i % 20 == 0) /* or the trace would be huge */
+            usleep(3000);
+    }
     return NULL;
 }
 
@@ -101,6 +106,32 @@ static void fork_amid_calls(UNUSED char **arguments)
         MUST(pthread_join(threads[i], NULL));
 }
 
+static int look_up_within(UNUSED struct dl_phdr_info *info, UNUSED size_t size, void *library)
+{
+    return !dlsym(library, "cudnnGetVersion");
+}
+
+static void *walk(void *library)
+{
+    for (int i = 0; i < 3000; i++)
+        dl_iterate_phdr(look_up_within, library);
+    done = 1;
+    return NULL;
+}
+
+/* One thread calls dlsym while it walks the loaded objects, as threadpoolctl does; another just
+ * calls it. */
+static void walk_and_look_up(UNUSED char **arguments)
+{
+    void *library = dlopen(NULL, RTLD_LAZY);
+    pthread_t walker;
+    MUST(pthread_create(&walker, NULL, walk, library));
+    while (!done)
+        MUST(!dlsym(library, "puts"));
+    MUST(pthread_join(walker, NULL));
+    puts("finished");
+}
+
 /* Prints how many threads a process has that has loaded cuDNN and not called it. */
 static void idle(UNUSED char **arguments)
 {
@@ -110,4 +141,4 @@ static void idle(UNUSED char **arguments)
 }
 
 SCENARIOS(SCENARIO(once), SCENARIO(workers), SCENARIO(replace), SCENARIO(close_all),
-          SCENARIO(fork_amid_calls), SCENARIO(idle))
+          SCENARIO(fork_amid_calls), SCENARIO(walk_and_look_up), SCENARIO(idle))

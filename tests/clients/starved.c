@@ -1,18 +1,38 @@
 /* A preload whose allocator fails for the shim alone, at the Nth request that STARVE_FROM gives and
  * ever after. */
-#include <dlfcn.h>
+#include <link.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 
+static uintptr_t shim_start, shim_end;
+
+/* Once, at the start: dladdr would wait for the loader's lock in LTTng's threads. */
+static int find_shim(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    for (int i = 0; strstr(info->dlpi_name, "libdnntrace.so") && i < info->dlpi_phnum; i++) {
+        if (info->dlpi_phdr[i].p_type == PT_LOAD && info->dlpi_phdr[i].p_flags & PF_X) {
+            shim_start = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+            shim_end = shim_start + info->dlpi_phdr[i].p_memsz;
+        }
+    }
+    return 0;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    dl_iterate_phdr(find_shim, NULL);
+}
+
 static int refuses(void *caller)
 {
     static _Atomic long requests;
-    Dl_info info;
     const char *from = getenv("STARVE_FROM");
-    return from && dladdr(caller, &info) && strstr(info.dli_fname, "libdnntrace.so") &&
+    return from && (uintptr_t)caller >= shim_start && (uintptr_t)caller < shim_end &&
            ++requests >= strtol(from, NULL, 10);
 }
 

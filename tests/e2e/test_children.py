@@ -3,6 +3,7 @@
 import pytest
 
 from support.build import SANITIZE
+from support.recording import batches
 from support.releases import release
 
 
@@ -11,13 +12,9 @@ def family(clients):
     return clients.real("family", release(9))
 
 
-def batches(recording):
-    return {op["problem"]["x"][0]: op["count"] for op in recording.ops("conv_forward")}
-
-
 def test_forked_workers_are_processes_of_their_own(family, record):
     traced = record(family, "workers")
-    assert batches(traced) == {1: 4, 10: 1, 11: 1, 12: 1}
+    assert batches(traced.report) == {1: 4, 10: 1, 11: 1, 12: 1}
     assert traced.counts["cudnnSetTensor4dDescriptor"] == 8
     assert len({process["pid"] for process in traced.report["processes"]}) == 4
     assert traced.report["caveats"] == []
@@ -25,14 +22,14 @@ def test_forked_workers_are_processes_of_their_own(family, record):
 
 def test_exec_loses_no_count(family, record):
     traced = record(family, "replace")
-    assert batches(traced) == {1: 1, 2: 1, 3: 1}
+    assert batches(traced.report) == {1: 1, 2: 1, 3: 1}
     assert traced.counts["cudnnDestroyFilterDescriptor"] == 3
     assert traced.report["caveats"] == []
 
 
 def test_children_of_a_shell(family, record):
     traced = record("sh", "-c", '"$0" once 1 & "$0" once 2; wait', family)
-    assert batches(traced) == {1: 1, 2: 1}
+    assert batches(traced.report) == {1: 1, 2: 1}
 
 
 @pytest.mark.parametrize("way", ["close", "close_range", "closefrom"])
@@ -41,14 +38,18 @@ def test_closing_every_file_neither_ends_the_trace_nor_spoils_new_files(
 ):
     traced = record(family, "close_all", way, tmp_path / "own", options=["--calls", "all"])
     assert (tmp_path / "own").read_text() == "x" * 64
-    assert batches(traced) == {1: 1, 2: 10000}
+    assert batches(traced.report) == {1: 1, 2: 10000}
 
 
-@pytest.mark.skipif(bool(SANITIZE), reason="sanitizers' allocators are not safe across this fork")
+@pytest.mark.skipif(bool(SANITIZE), reason="sanitizers do not support threads after such a fork")
 def test_a_fork_while_other_threads_are_inside_the_shim(family, record):
     traced = record(family, "fork_amid_calls", options=["--calls", "all"])
-    assert batches(traced)[7] == 20
+    assert batches(traced.report)[7] == 20
 
 
 def test_a_process_that_makes_no_call_gets_no_threads(family, record):
     assert record(family, "idle").stdout == "1\n"
+
+
+def test_dlsym_from_within_a_walk_of_the_loaded_objects(family, record):
+    assert record(family, "walk_and_look_up").stdout == "finished\n"

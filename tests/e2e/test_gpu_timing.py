@@ -19,6 +19,7 @@ def timing(clients, record):
     return scenario
 
 
+@pytest.mark.threaded
 def test_durations_come_back_to_the_right_operations_across_threads_and_streams(timing):
     traced = timing("threads")
     assert sorted(traced.by_batch) == list(range(1, 9))
@@ -37,6 +38,7 @@ def test_the_first_call_is_set_apart_and_the_last_are_collected_at_exit(timing):
     assert (gpu["samples"], gpu["total"]) == (101, 9000000 + 5050 * 8000)
 
 
+@pytest.mark.threaded
 def test_a_stream_capture_is_left_untouched(timing):
     traced = timing("capture")
     assert traced.said["nodes"] == 2
@@ -100,6 +102,7 @@ def test_two_gpus(timing):
     assert [fields["device"] for _, fields in events(traced.path, "dnntrace:conv")] == [0, 1]
 
 
+@pytest.mark.threaded
 def test_many_threads_share_descriptors_and_reuse_addresses(timing):
     traced = timing("crowd")
     assert traced.report["lost_events"] == 0

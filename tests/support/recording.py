@@ -25,6 +25,11 @@ def ops(document, kind):
     return [op for op in document["ops"] if op["kind"] == kind]
 
 
+def batches(document):
+    """{batch size: calls} of the forward convolutions, which test clients tell apart by it."""
+    return {op["problem"]["x"][0]: op["count"] for op in ops(document, "conv_forward")}
+
+
 def words(text):
     """Wrapped text as one line, to look for a sentence in."""
     return " ".join(text.split())

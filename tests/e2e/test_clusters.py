@@ -1,0 +1,97 @@
+"""Many ranks under a real launcher, and a trace streamed to a real relay daemon."""
+
+import shutil
+import socket
+import subprocess
+
+import pytest
+
+from support.build import DNNTRACE, run, shim_environment
+from support.recording import batches, dnntrace, report, words
+from support.steering import wait_until
+
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "4"]
+
+
+@pytest.mark.parametrize("way", ["outside", "placeholders", "inside"])
+def test_four_ranks_under_mpirun_with_a_slow_one(way, steered, tmp_path):
+    if not shutil.which("mpirun"):
+        pytest.skip("Open MPI is not installed")
+    for rank in range(4):
+        (tmp_path / f"{rank}.rules").write_text(f"-> ns={3000000 if rank == 2 else 1000000}\n")
+    step = 'rank=$OMPI_COMM_WORLD_RANK; DNNSIM_SCRIPT=$rank.rules "$0" "conv 8 50" "conv 1$rank 1"'
+    program = ["sh", "-c", step, steered]
+    record = [DNNTRACE, "record", "-o", "job/%h-%r-%p" if way == "placeholders" else "job"]
+    command = [*record, *MPIRUN, *program] if way == "inside" else [*MPIRUN, *record, *program]
+    run(*command, cwd=tmp_path, env=shim_environment())
+
+    job = tmp_path / "job"
+    merged = report(job)
+    assert [process["rank"] for process in merged["processes"]] == [0, 1, 2, 3]
+    assert (batches(merged), merged["caveats"]) == ({8: 200, 10: 1, 11: 1, 12: 1, 13: 1}, [])
+    assert "rank 2" in words(str(merged["findings"])).lower()
+    assert batches(report("--rank", 3, job)) == {8: 50, 13: 1}
+    if way != "inside":
+        pattern = "rank-{}" if way == "outside" else socket.gethostname() + "-{}-[0-9]*"
+        for rank in range(4):
+            (folder,) = job.glob(pattern.format(rank))
+            assert batches(report(folder)) == {8: 50, 10 + rank: 1}
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [{"RANK": 5, "SLURM_PROCID": 0}, {"PMI_RANK": 5}, {"PMIX_RANK": 5}, {"SLURM_PROCID": 5}],
+    ids=lambda variables: next(iter(variables)),
+)
+def test_ranks_come_from_the_innermost_launcher(variables, steered, record):
+    assert record(steered, "conv 1 1", env=variables).report["processes"][0]["rank"] == 5
+
+
+def test_a_job_name_stays_one_part_of_the_path(tmp_path):
+    env = shim_environment({"SLURM_JOB_ID": "../up"})
+    dnntrace("record", "-o", "run-%j-100%%", "true", cwd=tmp_path, env=env)
+    assert [path.name for path in tmp_path.iterdir()] == ["run-_._up-100%"]
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [listener.getsockname()[1] for listener in sockets]
+    for listener in sockets:
+        listener.close()
+    return ports
+
+
+def test_a_streamed_trace_gives_the_same_report(steered, record, tmp_path):
+    control, data, live = free_ports(3)
+    urls = {"-C": control, "-D": data, "-L": live}
+    command = ["lttng-relayd", "-o", str(tmp_path / "relay")]
+    command += [f"{option}tcp://127.0.0.1:{port}" for option, port in urls.items()]
+    work = [steered, "conv 1 20", "lstm 4 1500", "set 3"]
+    with subprocess.Popen(
+        command, env={"LTTNG_HOME": str(tmp_path), "PATH": "/usr/bin:/bin"}
+    ) as relay:
+        try:
+
+            def listening():
+                with open("/proc/net/tcp") as table:
+                    text = table.read()
+                return all(f":{port:04X} 00000000:0000 0A" in text for port in (control, data))
+
+            wait_until(listening, "the relay daemon")
+            url = f"net://127.0.0.1:{control}:{data}/run"
+            (tmp_path / "node").mkdir()
+            dnntrace("record", "--relay", url, *work, cwd=tmp_path / "node", env=shim_environment())
+        finally:
+            relay.terminate()
+    assert list((tmp_path / "node").iterdir()) == []
+
+    def comparable(document):
+        rows = [
+            {key: op[key] for key in op if key not in ("host_ns", "by_process")}
+            for op in document["ops"]
+        ]
+        return rows, document["calls"], document["rnn_layers"], document["caveats"]
+
+    assert comparable(report(tmp_path / "relay")) == comparable(record(*work).report)
+    refused = dnntrace("record", "--relay", url, "echo", "ran", check=False)
+    assert (refused.returncode, refused.stdout) == (125, "") and "lttng-relayd" in refused.stderr

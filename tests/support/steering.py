@@ -1,0 +1,72 @@
+"""Runs tests/clients/steered.c in the background, and tells it what to do line by line."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from support.build import TIMEOUT, environment, shim_environment
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def children(pid):
+    """{name: [pid...]} of every descendant."""
+    found = {}
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, listing.read_text().split()):
+            found.setdefault(Path(f"/proc/{child}/comm").read_text().strip(), []).append(child)
+            for name, pids in children(child).items():
+                found.setdefault(name, []).extend(pids)
+    return found
+
+
+class Steered:
+    def __init__(self, *command, env=None, **options):
+        self.process = subprocess.Popen(
+            [str(word) for word in command],
+            env=environment(shim_environment(env)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            **options,
+        )
+        self.pid = int(self.read() or self.process.stderr.read())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.returncode is None:
+            if is_running(self.pid):
+                os.kill(self.pid, signal.SIGKILL)
+            self.finish()
+
+    def read(self):
+        assert select.select([self.process.stdout], [], [], TIMEOUT)[0], "the program hangs"
+        return self.process.stdout.readline().decode().strip()
+
+    def tell(self, *lines):
+        for line in lines:
+            self.process.stdin.write(f"{line}\n".encode())
+            assert self.read() == "done"
+
+    def finish(self):
+        """Ends its input, and returns the exit status and standard error."""
+        _, errors = self.process.communicate(timeout=TIMEOUT)
+        return self.process.returncode, errors.decode()
