@@ -140,7 +140,7 @@ def rows(scale=1.0, parts=(trace_rows, log_rows, shape_rows)):
 def show(row):
     verdict = "holds" if row.holds else "MISSED"
     print(
-        f"{row.measure}: {row.figure:.2f} (at most {row.most}, {verdict}) {row.detail}", flush=True
+        f"{row.measure}: {row.figure:.3f} (at most {row.most}, {verdict}) {row.detail}", flush=True
     )
 
 

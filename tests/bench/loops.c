@@ -1,0 +1,214 @@
+/*
+ * Runs the named loops in turns, and prints each one's name and its least nanoseconds per call.
+ * `cycles` instead prints the resident KiB after a tenth of CALLS and after all of them.
+ *
+ *     loops THREADS CALLS LOOP...
+ *
+ * With THREADS at 0 the main thread's CPU time counts. Otherwise it is the elapsed time until all
+ * threads have finished, so that a round in which they did not run together cannot be the least.
+ */
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "shapes.h"
+
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#define LTTNG_UST_TRACEPOINT_DEFINE
+#include "yardstick.h"
+
+#define ROUNDS 40
+#define MOST_THREADS 2
+#define REST_US 2000 /* for LTTng's consumer, since a dropped event is a cheap one */
+
+static int threads, calls, loop_count;
+static char **loop_names;
+static _Atomic int arrivals;
+static __thread struct conv shapes;
+
+static void event(void)
+{
+    const char *text = getenv("DNNTRACE_RECORDING");
+    MUST(!text || !lttng_ust_tracepoint_enabled(dnntrace, yardstick));
+    uint32_t recording = strtoul(text, NULL, 10);
+    for (int i = 0; i < calls; i++)
+        lttng_ust_tracepoint(dnntrace, yardstick, recording);
+}
+
+static void query(void)
+{
+    size_t size;
+    for (int i = 0; i < calls; i++)
+        MUST(cudnnGetTensorSizeInBytes(shapes.x, &size));
+}
+
+static void setter(void)
+{
+    static const int dims[] = {2, 4, 8, 8}, strides[] = {256, 64, 8, 1};
+    for (int i = 0; i < calls; i++)
+        MUST(cudnnSetTensorNdDescriptor(shapes.x, CUDNN_DATA_FLOAT, 4, dims, strides));
+}
+
+#ifdef SIMULATED
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+static __thread cudnnHandle_t handle;
+static __thread cudaStream_t stream;
+static __thread CUevent start, stop;
+
+static void open_device(void)
+{
+    MUST(cudaStreamCreate(&stream));
+    handle = handle_new(stream);
+    MUST(cuEventCreate(&start, 0));
+    MUST(cuEventCreate(&stop, 0));
+}
+
+static void operation(void)
+{
+    for (int i = 0; i < calls; i++)
+        MUST(conv_run(handle, &shapes));
+}
+
+/* With the driver calls that shim/gpu/timer.c makes, to set their time aside. */
+static void timed_operation(void)
+{
+    CUcontext context;
+    unsigned long long id;
+    CUstreamCaptureStatus capture;
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    float ms;
+    for (int i = 0; i < calls; i++) {
+        MUST(cuCtxGetCurrent(&context));
+        MUST(cuCtxGetId(context, &id));
+        MUST(cuStreamIsCapturing(stream, &capture));
+        MUST(cuEventRecord(start, stream));
+        MUST(conv_run(handle, &shapes));
+        MUST(cuEventRecord(stop, stream));
+        MUST(cuThreadExchangeStreamCaptureMode(&mode));
+        MUST(cuEventElapsedTime(&ms, start, stop));
+        MUST(cuThreadExchangeStreamCaptureMode(&mode));
+    }
+}
+#endif
+
+static const struct loop {
+    const char *name;
+    void (*run)(void);
+} loops[] = {
+    {"event", event},         {"query", query},
+    {"setter", setter},
+#ifdef SIMULATED
+    {"operation", operation}, {"timed_operation", timed_operation},
+#endif
+};
+#define LOOP_KINDS (int)(sizeof loops / sizeof *loops)
+
+static bool is_wanted(const struct loop *loop)
+{
+    for (int i = 0; i < loop_count; i++) {
+        if (strcmp(loop_names[i], loop->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Spins until every thread is here, since waking one takes as long as many calls. */
+static double meet_and_read_clock(void)
+{
+    if (threads > 1) {
+        int everyone = (arrivals++ / threads + 1) * threads;
+        while (arrivals < everyone)
+            __builtin_ia32_pause();
+    }
+    struct timespec now;
+    clock_gettime(threads ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1e9 + now.tv_nsec;
+}
+
+/* The longer view counts: a thread that left the meeting late has seen only part of the round. */
+static double time_round(const struct loop *loop, intptr_t thread)
+{
+    static _Atomic double seen[MOST_THREADS];
+    double before = meet_and_read_clock();
+    loop->run();
+    seen[thread] = (meet_and_read_clock() - before) / calls;
+    meet_and_read_clock();
+    return seen[0] > seen[1] ? seen[0] : seen[1];
+}
+
+static void *measure(void *number)
+{
+    intptr_t thread = (intptr_t)number;
+    double least[LOOP_KINDS] = {0};
+    shapes = conv_new(2);
+#ifdef SIMULATED
+    open_device();
+#endif
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < LOOP_KINDS; i++) {
+            if (!is_wanted(&loops[i]))
+                continue;
+            usleep(REST_US);
+            double each = time_round(&loops[i], thread);
+            if (round == 0 || each < least[i])
+                least[i] = each;
+        }
+    }
+    for (int i = 0; i < LOOP_KINDS; i++) {
+        if (thread == 0 && is_wanted(&loops[i]))
+            printf("%s %.2f\n", loops[i].name, least[i]);
+    }
+    return NULL;
+}
+
+static void print_resident(const char *name)
+{
+    long pages;
+    FILE *file = fopen("/proc/self/statm", "r");
+    MUST(!file || fscanf(file, "%*d %ld", &pages) != 1);
+    fclose(file);
+    printf("%s %ld\n", name, pages * sysconf(_SC_PAGESIZE) / 1024);
+}
+
+/* Many are alive at once and die out of order, so that addresses vary as in a real program. */
+static void cycles(void)
+{
+    static cudnnTensorDescriptor_t alive[4096];
+    for (int i = 0; i < calls; i++) {
+        cudnnTensorDescriptor_t *one_of = &alive[rand() % (sizeof alive / sizeof *alive)];
+        if (*one_of)
+            MUST(cudnnDestroyTensorDescriptor(*one_of));
+        MUST(cudnnCreateTensorDescriptor(one_of));
+        MUST(cudnnSetTensor4dDescriptor(*one_of, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT,
+                                        1 + i % 100000, 4, 8, 8));
+        if (i == calls / 10)
+            print_resident("early");
+    }
+    print_resident("late");
+}
+
+int main(int argc, char **argv)
+{
+    MUST(argc < 4);
+    threads = atoi(argv[1]);
+    calls = atoi(argv[2]);
+    loop_names = argv + 3;
+    loop_count = argc - 3;
+    MUST(threads > MOST_THREADS);
+    if (strcmp(loop_names[0], "cycles") == 0) {
+        cycles();
+        return 0;
+    }
+    pthread_t other;
+    if (threads > 1)
+        MUST(pthread_create(&other, NULL, measure, (void *)1));
+    measure(NULL);
+    if (threads > 1)
+        MUST(pthread_join(other, NULL));
+    return 0;
+}
