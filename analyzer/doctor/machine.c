@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "install/install.h"
 #include "model/phrase.h"
 #include "read/input.h"
 #include "record/environment.h"
-#include "record/install.h"
 #include "record/keeper.h"
 #include "replay/site.h"
 
@@ -57,7 +57,7 @@ static void rehearse(const char *shim, const struct buffers *buffers, const char
     struct run *run =
         read_inputs((char *const *)&path, 1, &(struct read_options){.range = TEST_RANGE}, NULL);
     if (!run)
-        g_set_error(error, RECORD_ERROR, 0,
+        g_set_error(error, SETUP_ERROR, 0,
                     "an event written in a trial recording did not come back%s%s",
                     end.detail ? ": " : "", end.detail ? end.detail : "");
     run_free(run);

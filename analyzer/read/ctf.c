@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "install/install.h"
 #include "read/input.h"
 #include "read/packets.h"
 #include "read/parts.h"
-#include "record/install.h"
 
 #define RECENT_CLASSES 4
 

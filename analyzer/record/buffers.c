@@ -5,8 +5,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "install/install.h"
 #include "model/phrase.h"
-#include "record/install.h"
 
 #define KIB UINT64_C(1024)
 #define LEAST_PART (8 * KIB)
@@ -45,7 +45,7 @@ bool buffers_plan(struct buffers *buffers, bool all_calls, GError **error)
 {
     struct statvfs shm;
     if (access("/dev/shm", W_OK) != 0 || statvfs("/dev/shm", &shm) != 0) {
-        g_set_error(error, RECORD_ERROR, 0, "LTTng needs a writable /dev/shm: %s",
+        g_set_error(error, SETUP_ERROR, 0, "LTTng needs a writable /dev/shm: %s",
                     g_strerror(errno));
         return false;
     }
@@ -53,7 +53,7 @@ bool buffers_plan(struct buffers *buffers, bool all_calls, GError **error)
     uint64_t room = shm.f_blocks ? (uint64_t)shm.f_bavail * shm.f_frsize : UINT64_MAX;
     if (buffers_fit(buffers, room, count_possible_cpus(), all_calls))
         return true;
-    g_set_error(error, RECORD_ERROR, 0,
+    g_set_error(error, SETUP_ERROR, 0,
                 "/dev/shm has %s free, and recording on %s needs %s; free some, or start the "
                 "container with a larger --shm-size",
                 phrase_bytes((int64_t)room).text, phrase_counted(buffers->cpus, "CPU").text,

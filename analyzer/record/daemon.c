@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/install.h"
+#include "install/install.h"
 
 #define ROOT_LOCK "/var/run/dnntrace.lock" /* holds the pid of a daemon that dnntrace started */
 #define ROOT_PID_FILE "/var/run/lttng/lttng-sessiond.pid"
@@ -58,7 +58,7 @@ static void explain_failure(const char *log, bool timed_out, GError **error)
         g_free(text);
         text = g_strdup(timed_out ? "it did not answer" : "it gave no reason");
     }
-    g_set_error(error, RECORD_ERROR, 0, "cannot start lttng-sessiond: %.400s",
+    g_set_error(error, SETUP_ERROR, 0, "cannot start lttng-sessiond: %.400s",
                 g_strdelimit(text, "\n", ' '));
 }
 
@@ -77,7 +77,7 @@ static bool start(struct daemon *daemon, const char *folder, GError **error)
     if (pid == 0)
         become_daemon(program, folder, log);
     if (pid < 0) {
-        g_set_error(error, RECORD_ERROR, 0, "cannot start lttng-sessiond: %s", g_strerror(errno));
+        g_set_error(error, SETUP_ERROR, 0, "cannot start lttng-sessiond: %s", g_strerror(errno));
         return false;
     }
     daemon->pid = pid;
@@ -107,7 +107,7 @@ static bool open_shared(struct daemon *daemon, const char *folder, GError **erro
 {
     daemon->lock_file = open(ROOT_LOCK, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
     if (daemon->lock_file < 0 || flock(daemon->lock_file, LOCK_EX) != 0) {
-        g_set_error(error, RECORD_ERROR, 0,
+        g_set_error(error, SETUP_ERROR, 0,
                     "cannot use %s: %s; root needs a writable /var/run, other users do not",
                     ROOT_LOCK, g_strerror(errno));
         return false;

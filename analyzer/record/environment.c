@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/trace.h"
-#include "record/install.h"
+#include "install/install.h"
 
 /* LTTng's own three seconds have been too few on busy cluster nodes, which then lose ranks. */
 #define REGISTER_TIMEOUT_MS "20000"
@@ -18,7 +18,7 @@ static char **prepend(char **environment, const char *variable, const char *item
 char **environment_with_shim(const char *shim, GError **error)
 {
     if (strpbrk(shim, ":;$")) {
-        g_set_error(error, RECORD_ERROR, 0,
+        g_set_error(error, SETUP_ERROR, 0,
                     "the dynamic loader cannot take a path with ':', ';' or '$' in it; move "
                     "dnntrace away from %s",
                     shim);

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "common/launcher.h"
+#include "install/install.h"
 #include "read/manifest.h"
-#include "record/install.h"
 
 #define LONGEST_SOCKET_PARENT                                                                      \
     50 /* of the 108 bytes of a socket's path, LTTng's names take the rest */
@@ -91,11 +91,11 @@ bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **
         rmdir(folder->name);
     if (reason == EEXIST)
         g_set_error(
-            error, RECORD_ERROR, 0,
+            error, SETUP_ERROR, 0,
             "%s already holds something, and is left as it is; give -o a new or empty folder",
             folder->name);
     else
-        g_set_error(error, RECORD_ERROR, 0, "cannot record into %s: %s; choose another with -o",
+        g_set_error(error, SETUP_ERROR, 0, "cannot record into %s: %s; choose another with -o",
                     name ? name : "this folder", g_strerror(reason));
     return false;
 }
@@ -131,7 +131,7 @@ char *folder_make_private(GError **error)
         if (mkdtemp(path))
             return g_steal_pointer(&path);
     }
-    g_set_error(error, RECORD_ERROR, 0,
+    g_set_error(error, SETUP_ERROR, 0,
                 "cannot make a temporary folder: %s; set TMPDIR to a short path that is writable",
                 g_strerror(errno));
     return NULL;

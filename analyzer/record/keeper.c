@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "install/install.h"
 #include "record/daemon.h"
-#include "record/install.h"
 
 /* For each of starting and finishing. liblttng-ctl waits for ever on a daemon that hangs. */
 #define PATIENCE_SECONDS 60
@@ -105,9 +105,9 @@ static bool hear(const struct keeper *keeper, GError **error)
         length = recv(keeper->socket, text, sizeof text - 1, 0);
     while (length < 0 && errno == EINTR);
     if (length <= 0)
-        g_set_error(error, RECORD_ERROR, 0, "LTTng's session daemon stopped answering");
+        g_set_error(error, SETUP_ERROR, 0, "LTTng's session daemon stopped answering");
     else if (*text)
-        g_set_error(error, RECORD_ERROR, 0, "%s", text);
+        g_set_error(error, SETUP_ERROR, 0, "%s", text);
     return length > 0 && !*text;
 }
 
@@ -135,7 +135,7 @@ bool keeper_start(struct keeper *keeper, const struct session_plan *plan,
         close(ends[1]);
     }
     if (keeper->pid < 0)
-        g_set_error(error, RECORD_ERROR, 0, "cannot start a process: %s", g_strerror(errno));
+        g_set_error(error, SETUP_ERROR, 0, "cannot start a process: %s", g_strerror(errno));
     else if (hear(keeper, error))
         return true;
     let_go(keeper);

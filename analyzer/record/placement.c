@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/launcher.h"
-#include "record/install.h"
+#include "install/install.h"
 
 static const char *find_job(void)
 {
@@ -66,7 +66,7 @@ static char *fill(const char *pattern, bool *tells_ranks_apart, GError **error)
         }
         const char *trouble = append_placeholder(out, *++at, tells_ranks_apart);
         if (trouble) {
-            g_set_error(error, RECORD_ERROR, 0, "in '%s': %s", pattern, trouble);
+            g_set_error(error, SETUP_ERROR, 0, "in '%s': %s", pattern, trouble);
             return NULL;
         }
     }

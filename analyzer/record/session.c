@@ -3,7 +3,7 @@
 #include <lttng/lttng.h>
 #include <unistd.h>
 
-#include "record/install.h"
+#include "install/install.h"
 
 #define CHANNEL "dnntrace"
 #define FLUSH_PERIOD_US 1000000 /* what a crash of the daemons can cost */
@@ -27,7 +27,7 @@ static bool check(int result, const char *doing, GError **error)
 {
     if (result >= 0 || result == -LTTNG_OK)
         return true;
-    g_set_error(error, RECORD_ERROR, 0, "LTTng could not %s: %s", doing, lttng_strerror(result));
+    g_set_error(error, SETUP_ERROR, 0, "LTTng could not %s: %s", doing, lttng_strerror(result));
     return false;
 }
 
@@ -133,7 +133,7 @@ static bool drain(const char *name, GError **error)
         pending = lttng_data_pending(name);
     }
     if (pending == 1)
-        g_set_error(error, RECORD_ERROR, 0, "LTTng did not write out its buffers in %d seconds",
+        g_set_error(error, SETUP_ERROR, 0, "LTTng did not write out its buffers in %d seconds",
                     DRAIN_MS / 1000);
     return pending != 1 && check(pending, "write out its buffers", error);
 }

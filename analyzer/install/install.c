@@ -1,4 +1,4 @@
-#include "record/install.h"
+#include "install/install.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -26,7 +26,7 @@ char *install_find_shim(GError **error)
     g_autofree char *shim = under_prefix(SHIM_DIR "/" SHIM_NAME, error);
     if (!shim || access(shim, R_OK) == 0)
         return g_steal_pointer(&shim);
-    g_set_error(error, RECORD_ERROR, 0,
+    g_set_error(error, SETUP_ERROR, 0,
                 "%s is missing; keep dnntrace's bin and lib folders together", shim);
     return NULL;
 }
@@ -40,7 +40,7 @@ char *install_find_daemon(GError **error)
     if (!daemon) /* batch systems often start jobs with next to no PATH */
         daemon = g_find_program_in_path("/usr/bin/lttng-sessiond");
     if (!daemon)
-        g_set_error(error, RECORD_ERROR, 0,
+        g_set_error(error, SETUP_ERROR, 0,
                     "lttng-sessiond is not on PATH; install the package lttng-tools");
     return daemon;
 }

@@ -2,12 +2,12 @@
  * Finds what dnntrace works with, starting from where the program itself is: the tree can move.
  * The tarball has LTTng and Babeltrace in a bundle (see packaging/bundle), which then comes first.
  */
-#ifndef RECORD_INSTALL_H
-#define RECORD_INSTALL_H
+#ifndef INSTALL_INSTALL_H
+#define INSTALL_INSTALL_H
 
 #include <glib.h>
 
-#define RECORD_ERROR g_quark_from_static_string("dnntrace-record")
+#define SETUP_ERROR g_quark_from_static_string("dnntrace-setup")
 #define SHIM_NAME "libdnntrace.so"
 
 /* Each returns a path for the caller to free, or null and an error that says what to do. */
