@@ -110,7 +110,7 @@ void trace_folder_abandon(const struct trace_folder *folder)
     g_autofree char *manifest = g_build_filename(folder->path, MANIFEST_NAME, NULL);
     g_autofree char *streams = g_build_filename(folder->path, "ust", NULL);
     unlink(manifest);
-    rmdir(streams);
+    folder_remove(streams); /* root's daemon makes empty streams for whoever else registers */
     if (folder->made)
         rmdir(folder->path);
 }

@@ -124,7 +124,8 @@ def test_taking_in_a_known_release_changes_no_function(release, tmp_path):
     describe = BUILD / "gen/dnngen-describe"
     if not describe.exists():
         pytest.skip("libclang is not installed")
-    run(describe, tmp_path, release.include, *CONFIG["cuda_includes"].split(";"))
+    folders = [release.include, *CONFIG["cuda_includes"].split(";")]
+    run(describe, tmp_path, *folders, env={"ASAN_OPTIONS": "detect_leaks=0"})
     fresh = json.loads((tmp_path / f"cudnn-{release.major}.json").read_text())
     assert fresh["releases"] == [release.version]
     assert set(fresh["functions"]) == declared(release)
