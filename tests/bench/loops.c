@@ -1,6 +1,6 @@
 /*
  * Runs the named loops in turns, and prints each one's name and its least nanoseconds per call.
- * `cycles` instead prints the resident KiB after a tenth of CALLS and after all of them.
+ * `cycles` instead prints the resident anonymous KiB after a tenth of CALLS and after all of them.
  *
  *     loops THREADS CALLS LOOP...
  *
@@ -8,6 +8,7 @@
  * threads have finished, so that a round in which they did not run together cannot be the least.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -22,6 +23,7 @@
 
 #define ROUNDS 40
 #define MOST_THREADS 2
+#define MOST_ALIVE 4096
 #define REST_US 2000 /* for LTTng's consumer, since a dropped event is a cheap one */
 
 static int threads, calls, loop_count;
@@ -141,11 +143,25 @@ static double time_round(const struct loop *loop, intptr_t thread)
     return seen[0] > seen[1] ? seen[0] : seen[1];
 }
 
+/* Left alone, the scheduler may wake both threads on one CPU, where they take turns. */
+static void keep_to_own_cpu(intptr_t thread)
+{
+    cpu_set_t cpus;
+    MUST(sched_getaffinity(0, sizeof cpus, &cpus));
+    for (int cpu = 0, place = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, &cpus) && place++ != thread)
+            CPU_CLR(cpu, &cpus);
+    }
+    MUST(sched_setaffinity(0, sizeof cpus, &cpus));
+}
+
 static void *measure(void *number)
 {
     intptr_t thread = (intptr_t)number;
     double least[LOOP_KINDS] = {0};
     shapes = conv_new(2);
+    if (threads)
+        keep_to_own_cpu(thread);
 #ifdef SIMULATED
     open_device();
 #endif
@@ -166,21 +182,27 @@ static void *measure(void *number)
     return NULL;
 }
 
+/* Pages of files are left out, since the kernel takes them back as it pleases. */
 static void print_resident(const char *name)
 {
-    long pages;
-    FILE *file = fopen("/proc/self/statm", "r");
-    MUST(!file || fscanf(file, "%*d %ld", &pages) != 1);
+    static const char label[] = "RssAnon:";
+    char line[256];
+    FILE *file = fopen("/proc/self/status", "r");
+    MUST(!file);
+    while (fgets(line, sizeof line, file)) {
+        if (strncmp(line, label, strlen(label)) == 0)
+            printf("%s %ld\n", name, strtol(line + strlen(label), NULL, 10));
+    }
     fclose(file);
-    printf("%s %ld\n", name, pages * sysconf(_SC_PAGESIZE) / 1024);
 }
 
 /* Many are alive at once and die out of order, so that addresses vary as in a real program. */
 static void cycles(void)
 {
-    static cudnnTensorDescriptor_t alive[4096];
+    static cudnnTensorDescriptor_t alive[MOST_ALIVE];
+    unsigned seed = 1;
     for (int i = 0; i < calls; i++) {
-        cudnnTensorDescriptor_t *one_of = &alive[rand() % (sizeof alive / sizeof *alive)];
+        cudnnTensorDescriptor_t *one_of = &alive[rand_r(&seed) % MOST_ALIVE];
         if (*one_of)
             MUST(cudnnDestroyTensorDescriptor(*one_of));
         MUST(cudnnCreateTensorDescriptor(one_of));
@@ -195,8 +217,8 @@ static void cycles(void)
 int main(int argc, char **argv)
 {
     MUST(argc < 4);
-    threads = atoi(argv[1]);
-    calls = atoi(argv[2]);
+    threads = (int)strtol(argv[1], NULL, 10);
+    calls = (int)strtol(argv[2], NULL, 10);
     loop_names = argv + 3;
     loop_count = argc - 3;
     MUST(threads > MOST_THREADS);
@@ -204,7 +226,7 @@ int main(int argc, char **argv)
         cycles();
         return 0;
     }
-    pthread_t other;
+    pthread_t other = 0;
     if (threads > 1)
         MUST(pthread_create(&other, NULL, measure, (void *)1));
     measure(NULL);

@@ -161,5 +161,5 @@ def start_rows(folder):
 def memory_rows(folder):
     resident = traced(folder, on_real_cudnn(folder), 0, 10_000_000, "cycles")
     detail = f"{resident['late']:,.0f} KiB against {resident['early']:,.0f}"
-    measure = "resident memory after 10 million cycles, over 1 million"
+    measure = "anonymous memory after 10 million cycles, over 1 million"
     yield Row(measure, resident["late"] / resident["early"], 1.01, detail)
