@@ -107,14 +107,14 @@ static unsigned layouts_of(const struct node *tensor, bool grouped)
     struct extent dims = extent_in(tensor, CUDNN_ATTR_TENSOR_DIMENSIONS);
     struct extent strides = extent_in(tensor, CUDNN_ATTR_TENSOR_STRIDES);
     if (node_number(tensor, CUDNN_ATTR_TENSOR_VECTOR_COUNT) > 1)
-        return 1U << LAYOUT_NCHW_VECT_C;
+        return FITS(LAYOUT_NCHW_VECT_C);
     if (dims.count < 3 || strides.count != dims.count)
         return 0;
     if (grouped) {
         fold(&dims, 1, true);
         fold(&strides, 1, false);
     }
-    return tensor_layouts((int)dims.count, dims.at, strides.at);
+    return layouts_fitting((int)dims.count, dims.at, strides.at);
 }
 
 static void read_convolution(struct shape *shape, const struct node *conv,
@@ -135,7 +135,7 @@ static void read_convolution(struct shape *shape, const struct node *conv,
         fold(&shape->x, 1, true);
         fold(&shape->w, 0, true);
     }
-    shape->layout = tensor_layout(layouts_of(tensors[0], grouped), layouts_of(tensors[2], grouped));
+    shape->layout = layout_among(layouts_of(tensors[0], grouped), layouts_of(tensors[2], grouped));
     if (rank && shape->x.count == rank + 2 && shape->w.count == rank + 2 && shape->w.at[1] > 0 &&
         shape->stride.count == rank && shape->dilation.count == rank)
         shape->groups = (int32_t)(shape->x.at[1] / shape->w.at[1]);
@@ -167,7 +167,7 @@ static void read_shape(struct shape *shape, const struct node *operation, const 
     if (role->settings)
         read_convolution(shape, node_child(operation, role->settings), tensors);
     else if (!tensors[1]) /* for a product of matrices, NCHW and NHWC would mean nothing */
-        shape->layout = tensor_layout(layouts_of(tensors[0], false), 0);
+        shape->layout = layout_among(layouts_of(tensors[0], false), 0);
 }
 
 static int64_t pointwise_mode(const struct node *operation)

@@ -86,7 +86,7 @@ static void read_shape(struct shape *shape, const void *x_key, const void *w_key
     shape->dtype = x.tensor.dtype;
     shape->compute = window->compute;
     shape->groups = window->groups;
-    shape->layout = tensor_layout(x.tensor.layouts, y_layouts);
+    shape->layout = layout_among(x.tensor.layouts, y_layouts);
     shape->flipped = window->mode == CUDNN_CONVOLUTION;
     shape->x = extent_of(x.tensor.dims, x.tensor.rank);
     shape->w = extent_of(w.tensor.dims, w.tensor.rank);

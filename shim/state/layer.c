@@ -68,7 +68,7 @@ static void read_input(struct shape *shape, const void *x)
     if (!descriptor_get(x, DESCRIPTOR_TENSOR, &known))
         return;
     shape->dtype = known.tensor.dtype;
-    shape->layout = tensor_layout(known.tensor.layouts, 0);
+    shape->layout = layout_among(known.tensor.layouts, 0);
     shape->x = extent_of(known.tensor.dims, known.tensor.rank);
 }
 

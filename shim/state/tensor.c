@@ -1,7 +1,5 @@
 #include "state/tensor.h"
 
-#define FITS(layout) (1U << (layout))
-
 /*
  * A setter that fails has often written part of its arguments by then (seen in cuDNN 7.6, 8.9 and
  * 9.19), so the descriptor is neither what it was nor what was asked for.
@@ -24,33 +22,6 @@ static void put(const void *key, cudnnDataType_t dtype, unsigned layouts, int ra
     descriptor_put(key, &known);
 }
 
-/* The stride of a dimension of size 1 means nothing, and frameworks fill it in as they please. */
-static inline bool is_packed(int rank, const int64_t *dims, const int64_t *strides,
-                             bool channels_last)
-{
-    uint64_t expected = 1;
-    for (int place = rank - 1; place >= 0; place--) {
-        int axis = !channels_last || place == 0 ? place : place == rank - 1 ? 1 : place + 1;
-        if (dims[axis] != 1 && (uint64_t)strides[axis] != expected)
-            return false;
-        expected *= (uint64_t)dims[axis];
-    }
-    return true;
-}
-
-unsigned tensor_layouts(int rank, const int64_t *dims, const int64_t *strides)
-{
-    unsigned layouts = (is_packed(rank, dims, strides, false) ? FITS(LAYOUT_NCHW) : 0) |
-                       (is_packed(rank, dims, strides, true) ? FITS(LAYOUT_NHWC) : 0);
-    return layouts ? layouts : FITS(LAYOUT_STRIDED);
-}
-
-enum trace_layout tensor_layout(unsigned layouts, unsigned related)
-{
-    unsigned fitting = layouts & related ? layouts & related : layouts;
-    return fitting ? (enum trace_layout)__builtin_ctz(fitting) : LAYOUT_UNKNOWN;
-}
-
 void tensor_set(const struct call *call, const void *key, cudnnDataType_t dtype, int rank,
                 const int *dims, const int *strides)
 {
@@ -61,7 +32,7 @@ void tensor_set(const struct call *call, const void *key, cudnnDataType_t dtype,
         wide_dims[i] = dims[i];
         wide_strides[i] = strides[i];
     }
-    put(key, dtype, strides ? tensor_layouts(rank, wide_dims, wide_strides) : 0, rank, dims);
+    put(key, dtype, strides ? layouts_fitting(rank, wide_dims, wide_strides) : 0, rank, dims);
 }
 
 void tensor_set_packed(const struct call *call, const void *key, cudnnDataType_t dtype,

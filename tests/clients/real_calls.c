@@ -145,9 +145,10 @@ static void rnn_legacy(cudnnRNNDescriptor_t rnn, cudnnRNNDataDescriptor_t data)
 #endif
     SHOW(cudnnRNNBackwardWeights(NULL, rnn, 3, steps, NULL, NULL, NULL, steps, NULL, NULL, 64, NULL,
                                  NULL, NULL, 0));
-    SHOW(cudnnRNNForwardTrainingEx(NULL, rnn, data, NULL, NULL, NULL, NULL, NULL, NULL, NULL, data,
-                                   NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-                                   NULL, NULL, NULL, 64, NULL, 0));
+    if (CUDNN_MAJOR == 7 || CUDNN_MINOR >= 9) /* 8.3 crashes on the null handle */
+        SHOW(cudnnRNNForwardTrainingEx(NULL, rnn, data, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                                       data, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                                       NULL, NULL, NULL, NULL, NULL, 64, NULL, 0));
     for (int i = 0; i < 4; i++)
         MUST(cudnnDestroyTensorDescriptor(steps[i]));
 }

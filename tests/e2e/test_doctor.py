@@ -46,9 +46,8 @@ def test_sub_libraries_of_another_version_in_one_folder(clients, tmp_path):
     nines = [candidate for candidate in RELEASES if candidate.major == 9]
     if len(nines) < 2:
         pytest.skip("needs two releases of cuDNN 9; name another in DNNTRACE_CUDNN_RELEASES")
-    shutil.copy(nines[1].library, tmp_path)
-    for name in ("graph", "ops"):
-        shutil.copy(nines[0].lib / f"libcudnn_{name}.so.9", tmp_path)
+    for origin, name in ((nines[1], ""), (nines[1], "_graph"), (nines[0], "_ops")):
+        shutil.copy(origin.lib / f"libcudnn{name}.so.9", tmp_path)
     command = [clients.compile("host"), "look_up", tmp_path / "libcudnn.so.9", "handle"]
     result = doctor("--", *command, env={"LD_LIBRARY_PATH": tmp_path})
     assert "another version" in result["by_subject"]["mixed_libraries"]["finding"]

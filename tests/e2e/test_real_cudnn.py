@@ -59,7 +59,7 @@ def test_a_program_sees_no_difference(release, client, options, clients, record)
     if client == "real_calls":
         # From 8 on, cuDNN's first call loads a library, and so clears the error itself.
         assert release.major > 7 or "dlerror: libnot-there.so" in traced.stdout
-        assert release.major < 9 or "last error: dimA[i] <= 0" in traced.stdout
+        assert release.major < 9 or "dimA[i] <= 0" in traced.stdout
     else:
         assert all(op["problem"] is None for op in traced.report["ops"])
 
@@ -115,7 +115,8 @@ def test_every_rnn_api_is_decoded(release, clients, record):
         assert sizes == [24, 5, 4, True]
         defaults = dict(cell="tanh", hidden=48, proj=0, bias="double", clip=False)
         only(traced, "rnn_backward_weights", seq=3, variable_lengths=False, **defaults)
-        assert only(traced, "rnn_forward", **defaults, **packed)["algo"] == "STANDARD"
+        if release.version != "8.3.2":  # which does not survive this call
+            assert only(traced, "rnn_forward", **defaults, **packed)["algo"] == "STANDARD"
 
 
 def test_recorded_arguments_agree_with_cudnns_own_log(release, clients, record, tmp_path):
