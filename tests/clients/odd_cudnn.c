@@ -5,6 +5,10 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+#ifndef VERSION
+#define VERSION 100000
+#endif
+
 #define PARAMETERS                                                                                 \
     long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, double p,      \
         double q, double r, double s, double t, double u, double v, double w, double x
