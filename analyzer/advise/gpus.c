@@ -4,7 +4,10 @@
 
 #include "model/words.h"
 
-/* From NVIDIA's data sheets, by way of secondary sources. */
+/*
+ * From NVIDIA's data sheets, by way of secondary sources. Not checked against any: K80, RTX 2080
+ * Ti, A30, A40, L40S, H100 PCIe and RTX 5090. A plain "H100" is taken for the SXM model.
+ */
 static const struct gpu gpus[] = {
     {"K80", 37, 13},         {"P100", 60, 56},     {"V100", 70, 80},       {"T4", 75, 40},
     {"RTX 2080 Ti", 75, 68}, {"A100", 80, 108},    {"A30", 80, 56},        {"A10", 86, 72},
