@@ -187,8 +187,11 @@ static int record_into(const struct request *request, const struct trace_folder 
     plan.all_calls = request->all_calls;
     struct keeper keeper;
     if (!buffers_plan(&plan.buffers, plan.all_calls, &error) ||
-        !keeper_start(&keeper, &plan, folder, &error))
+        !keeper_start(&keeper, &plan, folder, &error)) {
+        if (plan.relay)
+            g_prefix_error(&error, "cannot stream to the lttng-relayd at %s: ", plan.relay);
         return cli_error("%s", error->message);
+    }
 
     *environment =
         environment_for_recording(*environment, &plan, keeper.private_folder, &request->region);

@@ -61,7 +61,7 @@ def free_ports(count):
     return ports
 
 
-def test_a_streamed_trace_gives_the_same_report(steered, record, tmp_path):
+def test_a_streamed_trace_gives_the_same_report(steered, stranger, record, tmp_path):
     control, data, live = free_ports(3)
     urls = {"-C": control, "-D": data, "-L": live}
     command = ["lttng-relayd", "-o", str(tmp_path / "relay")]
@@ -93,5 +93,7 @@ def test_a_streamed_trace_gives_the_same_report(steered, record, tmp_path):
         return rows, document["calls"], document["rnn_layers"], document["caveats"]
 
     assert comparable(report(tmp_path / "relay")) == comparable(record(*work).report)
-    refused = dnntrace("record", "--relay", url, "echo", "ran", check=False)
+    # With a daemon of its own, since LTTng takes a missing relay hard.
+    unheard = [stranger.dnntrace, "record", "--relay", url, "echo", "ran"]
+    refused = run(*unheard, env=stranger.env, check=False, **stranger.options)
     assert (refused.returncode, refused.stdout) == (125, "") and "lttng-relayd" in refused.stderr

@@ -5,8 +5,6 @@ import os
 import torch
 
 rank = int(os.environ["RANK"])
-# Read by the simulated device at its first use, which is below.
-os.environ["DNNSIM_SCRIPT"] = f"{os.environ['RULES']}/{rank}.rules"
 layer = torch.nn.Conv2d(8, 8, 3).cuda()
 with torch.no_grad():
     for batch in [4] * 40 + [10 + rank]:
