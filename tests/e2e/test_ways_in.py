@@ -204,7 +204,8 @@ def test_beside_another_tool(hook, order, clients, host, record):
 @pytest.mark.parametrize("sanitizer", ["address", "thread", "undefined"])
 def test_a_program_built_with_a_sanitizer(sanitizer, clients, record):
     cudnn = release(9)
-    env = {"ASAN_OPTIONS": "detect_leaks=0"}
+    # A sanitizer's dlopen loses cuDNN's RUNPATH, traced or not, so its folder has to be given.
+    env = {**cudnn.env, "ASAN_OPTIONS": "detect_leaks=0"}
     # Without address randomisation, which ThreadSanitizer cannot bear on newer kernels.
     host = ["setarch", "-R", clients.compile("host", sanitize=sanitizer)]
     assert record(*host, "look_up", cudnn.library, "handle", env=env).counts == PAIRS
