@@ -153,7 +153,7 @@ static bool run_graph(bt_graph *graph, const GPtrArray *folders, struct pass *pa
         bt_graph_add_simple_sink_component(graph, "sink", NULL, consume, NULL, pass, &sink))
         return false;
     for (guint i = 0; i < folders->len; i++) {
-        if (!add_source(graph, folders->pdata[i], muxer))
+        if (!packets_are_blank(folders->pdata[i]) && !add_source(graph, folders->pdata[i], muxer))
             return false;
     }
     return !bt_graph_connect_ports(

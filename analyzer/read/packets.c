@@ -18,7 +18,8 @@ struct __attribute__((packed)) stream_header {
     uint32_t magic;
     uint8_t uuid[16];
     uint32_t stream_class;
-    uint64_t stream, begin, end, content_bits, packet_bits;
+    uint64_t stream, begin, end, content_bits, packet_bits, number, lost_events;
+    uint32_t cpu;
 };
 
 struct __attribute__((packed)) metadata_header {
@@ -94,6 +95,30 @@ uint64_t packets_measure(const char *folder, uint64_t *count)
         total += size;
     }
     return total;
+}
+
+static bool stream_is_blank(const char *path)
+{
+    uint64_t at = 0, size = size_of(path);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stream_header header;
+    while (at < size && pread(file, &header, sizeof header, (off_t)at) == sizeof header &&
+           makes_sense(&header, size - at) && header.content_bits / 8 == sizeof header &&
+           !header.lost_events)
+        at += header.packet_bits / 8;
+    if (file >= 0)
+        close(file);
+    return at == size;
+}
+
+bool packets_are_blank(const char *folder)
+{
+    g_autoptr(GPtrArray) streams = packets_list_streams(folder);
+    for (guint i = 0; i < streams->len; i++) {
+        if (!stream_is_blank(streams->pdata[i]))
+            return false;
+    }
+    return true;
 }
 
 /* False if the last packet lacks some of its content. */

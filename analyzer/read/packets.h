@@ -23,6 +23,12 @@ GArray *packets_of_stream(const char *path, uint64_t *file_size);
 /* The bytes in a trace's streams. Their packets are added to `count`, unless that is null. */
 uint64_t packets_measure(const char *folder, uint64_t *count);
 
+/*
+ * Whether a trace's packets are all sound, and hold neither an event nor a loss. LTTng makes such a
+ * trace for each user whose programs meet the daemon, and may leave its metadata unfinished.
+ */
+bool packets_are_blank(const char *folder);
+
 /* The whole declarations in a trace's metadata, as plain text. The caller frees it. */
 GString *packets_read_metadata(const char *folder);
 

@@ -9,13 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/wait_file.h"
 #include "install/install.h"
 
 #define ROOT_LOCK "/var/run/dnntrace.lock" /* holds the pid of a daemon that dnntrace started */
-#define ROOT_PID_FILE "/var/run/lttng/lttng-sessiond.pid"
+#define ROOT_FOLDER "/var/run/lttng"
+#define ROOT_PID_FILE ROOT_FOLDER "/lttng-sessiond.pid"
 #define NO_GROUP "dnntrace has no group"
 #define START_SECONDS 30
 #define STOP_MS 5000
@@ -73,6 +77,7 @@ static bool start(struct daemon *daemon, const char *folder, GError **error)
     sigaddset(&news, SIGUSR1); /* ready */
     sigaddset(&news, SIGCHLD); /* failed */
     sigprocmask(SIG_BLOCK, &news, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* of its helpers: a container may have no other */
     pid_t pid = fork();
     if (pid == 0)
         become_daemon(program, folder, log);
@@ -87,14 +92,33 @@ static bool start(struct daemon *daemon, const char *folder, GError **error)
     return heard == SIGUSR1;
 }
 
+/* Told that there is no daemon, programs sleep until the next one starts, and do not poll. */
+static void clear_wait_file(void)
+{
+    char name[WAIT_FILE_SIZE];
+    int file = shm_open(getuid() ? wait_file_of_user(name, getuid()) : WAIT_FILE_OF_ROOTS_DAEMON,
+                        O_WRONLY, 0);
+    if (file < 0)
+        return;
+    if (pwrite(file, &(int32_t){0}, sizeof(int32_t), 0) < 0)
+        g_debug("programs will look for the next daemon every five seconds");
+    close(file);
+}
+
+/*
+ * Asked to end, the daemon would idle for half a second over the session that was just destroyed.
+ * It has no other, so it is killed, with its helpers, which are in its process group.
+ */
 static void stop(pid_t pid)
 {
-    kill(pid, SIGTERM);
-    for (int waited = 0; process_is_running(pid) && waited < STOP_MS; waited += 2)
-        g_usleep(2000);
-    /* Its helpers are in its process group, and outlive it if it was killed. */
     killpg(pid, SIGKILL);
-    waitpid(pid, NULL, WNOHANG);
+    for (int waited = 0; waited < STOP_MS; waited++) {
+        pid_t reaped = waitpid(-pid, NULL, WNOHANG);
+        if (reaped < 0 && !process_is_running(pid))
+            break;
+        if (reaped <= 0)
+            g_usleep(1000);
+    }
 }
 
 static pid_t read_pid(const char *path)
@@ -147,6 +171,11 @@ static void close_shared(const struct daemon *daemon)
     pid_t ours = read_pid(ROOT_LOCK);
     bool is_current = ours > 0 && ours == read_pid(ROOT_PID_FILE);
     if (is_current && count == 0) {
+        /* Its threads take a moment to die, and the next daemon must not meet them. */
+        unlink(ROOT_PID_FILE);
+        unlink(ROOT_FOLDER "/client-lttng-sessiond");
+        unlink(ROOT_FOLDER "/lttng-sessiond.lck");
+        clear_wait_file();
         stop(ours);
         if (ftruncate(daemon->lock_file, 0) != 0)
             g_debug("a stale pid stays in " ROOT_LOCK ", where it matches no daemon");
@@ -158,9 +187,11 @@ static void close_shared(const struct daemon *daemon)
 
 void daemon_close(struct daemon *daemon)
 {
-    if (daemon->lock_file >= 0)
+    if (daemon->lock_file >= 0) {
         close_shared(daemon);
-    else if (daemon->pid)
+    } else if (daemon->pid) {
         stop(daemon->pid);
+        clear_wait_file();
+    }
     *daemon = (struct daemon){.lock_file = -1};
 }

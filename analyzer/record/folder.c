@@ -13,6 +13,7 @@
 #include "common/launcher.h"
 #include "install/install.h"
 #include "read/manifest.h"
+#include "read/packets.h"
 
 #define LONGEST_SOCKET_PARENT                                                                      \
     50 /* of the 108 bytes of a socket's path, LTTng's names take the rest */
@@ -98,6 +99,21 @@ bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **
         g_set_error(error, SETUP_ERROR, 0, "cannot record into %s: %s; choose another with -o",
                     name ? name : "this folder", g_strerror(reason));
     return false;
+}
+
+void trace_folder_drop_bystanders(const struct trace_folder *folder)
+{
+    g_autofree char *parent = g_build_filename(folder->path, "ust/uid", NULL);
+    g_autofree char *own = g_strdup_printf("%s/%u", parent, (unsigned)getuid());
+    g_autoptr(GPtrArray) users = packets_list_folder(parent, G_FILE_TEST_IS_DIR);
+    for (guint i = 0; i < users->len; i++) {
+        g_autoptr(GPtrArray) traces = packets_list_folder(users->pdata[i], G_FILE_TEST_IS_DIR);
+        bool stood_by = strcmp(users->pdata[i], own) != 0;
+        for (guint j = 0; stood_by && j < traces->len; j++)
+            stood_by = packets_are_blank(traces->pdata[j]);
+        if (stood_by)
+            folder_remove(users->pdata[i]);
+    }
 }
 
 void trace_folder_finish(const struct trace_folder *folder, const GPtrArray *notes)

@@ -15,6 +15,12 @@ struct trace_folder {
 /* Takes a new or empty folder for this recording alone. With a null name it makes one up. */
 bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **error);
 
+/*
+ * Removes the empty traces that root's daemon makes for other users' programs. If such a program
+ * ended as it was being set up, Babeltrace would refuse the whole folder for its metadata.
+ */
+void trace_folder_drop_bystanders(const struct trace_folder *folder);
+
 /* Marks the recording as finished, with sentences that its reports will show. */
 void trace_folder_finish(const struct trace_folder *folder, const GPtrArray *notes);
 

@@ -88,7 +88,10 @@ G_GNUC_NORETURN static void keep(int socket, const char *private_folder,
         answer(socket, NULL);
         bool has_record = wait_for_end(socket);
         alarm(PATIENCE_SECONDS);
-        if (session_finish(plan, &error) && !has_record && folder)
+        bool whole = session_finish(plan, &error);
+        if (whole && folder)
+            trace_folder_drop_bystanders(folder);
+        if (whole && folder && !has_record)
             trace_folder_finish(folder, g_ptr_array_new());
     }
     daemon_close(&lttng_daemon);

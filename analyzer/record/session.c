@@ -10,6 +10,7 @@
 #define BLOCKING_US 500000      /* with --calls all, before an event is given up */
 #define METADATA_PART 4096
 #define DRAIN_MS 20000
+#define LAST_CHANCE_MS 1000
 
 struct session_plan session_plan_new(const char *path)
 {
@@ -138,14 +139,25 @@ static bool drain(const char *name, GError **error)
     return pending != 1 && check(pending, "write out its buffers", error);
 }
 
+/*
+ * LTTng looks for the end of a destruction only after half a second, and once the buffers are
+ * drained into a local folder there is nothing in it to wait for. But it moves the trace about as
+ * it takes the command, so one more is sent, which it answers after that.
+ */
+static void destroy(const char *name, int wait_ms)
+{
+    struct lttng_destruction_handle *destruction = NULL;
+    if (lttng_destroy_session_ext(name, &destruction) == LTTNG_OK && destruction && wait_ms)
+        lttng_destruction_handle_wait_for_completion(destruction, wait_ms);
+    lttng_data_pending(name);
+    lttng_destruction_handle_destroy(destruction);
+}
+
 bool session_finish(const struct session_plan *plan, GError **error)
 {
     g_autofree char *name = name_of(plan);
     bool ok =
         check(lttng_stop_tracing_no_wait(name), "stop recording", error) && drain(name, error);
-    struct lttng_destruction_handle *destruction = NULL;
-    if (lttng_destroy_session_ext(name, &destruction) == LTTNG_OK && destruction)
-        lttng_destruction_handle_wait_for_completion(destruction, ok ? DRAIN_MS : 1000);
-    lttng_destruction_handle_destroy(destruction);
+    destroy(name, !ok ? LAST_CHANCE_MS : plan->relay ? DRAIN_MS : 0);
     return ok;
 }

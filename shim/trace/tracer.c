@@ -13,6 +13,7 @@
 #include "base/thread.h"
 #include "bind/loader.h"
 #include "bind/objects.h"
+#include "common/wait_file.h"
 #include "trace/ledger.h"
 #include "trace/lifecycle.h"
 
@@ -59,10 +60,9 @@ static void make_wait_file(const char *name, mode_t mode)
 
 static void make_wait_files(void)
 {
-    char name[64];
-    snprintf(name, sizeof name, "/lttng-ust-wait-8-%u", (unsigned)getuid());
-    make_wait_file(name, 0640);
-    make_wait_file("/lttng-ust-wait-8", 0666);
+    char name[WAIT_FILE_SIZE];
+    make_wait_file(wait_file_of_user(name, getuid()), 0640);
+    make_wait_file(WAIT_FILE_OF_ROOTS_DAEMON, 0666);
 }
 
 static struct provider *load_provider(void)

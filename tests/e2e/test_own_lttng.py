@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import struct
 from contextlib import contextmanager
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from support.build import SHIM, run, shim_environment
 from support.recording import batches, counts, report, words
 from support.steering import Steered, is_running, wait_until
+from support.stranger import UID
 
 
 def preloaded(stranger, shim=None):
@@ -105,3 +107,33 @@ def test_recordings_beside_each_other_and_the_users_own_session(stranger, steere
                     assert program.finish()[0] == 0
     assert [batches(report(path)) for path in paths] == [{batch: 3} for batch in (1, 2, 3, 4)]
     assert batches(report(stranger.work / "mine")) == {9: 1}
+    for path in paths:  # root's daemon has met the ordinary user's programs too
+        assert len(list(path.glob("ust/uid/*"))) == 1
+
+
+def test_a_child_that_becomes_another_user_is_still_recorded(stranger, tmp_path):
+    if os.getuid() != 0:
+        pytest.skip("needs root")
+    become = ["setpriv", "--reuid", UID, "--regid", UID, "--clear-groups"]
+    command = [stranger.dnntrace, "record", "-o", tmp_path / "t", *become, stranger.client]
+    run(*command, "conv 3 2", env=shim_environment(stranger.env))
+    assert batches(report(tmp_path / "t")) == {3: 2}
+
+
+def test_a_blank_trace_with_unfinished_metadata_is_no_damage(stranger):
+    """What LTTng leaves of a user whose only program ended while it was being set up."""
+    with own_session(stranger) as lttng:
+        lttng("start")
+        run(stranger.client, "conv 2 5", env=preloaded(stranger), **stranger.options)
+    whole = next(stranger.work.rglob("metadata")).parent
+    blank = stranger.work / "mine/ust/uid/7/64-bit"
+    blank.mkdir(parents=True)
+    text = run("babeltrace2", "--output-format=ctf-metadata", whole).stdout
+    (blank / "metadata").write_text(text[: text.index("\nstream {")])
+    header = bytearray((whole / "channel_0").read_bytes()[:84])
+    struct.pack_into("<QQ", header, 48, len(header) * 8, 4096 * 8)  # content and packet, in bits
+    (blank / "channel_0").write_bytes(header.ljust(4096, b"\0"))
+
+    assert "No stream class" in run("babeltrace2", stranger.work / "mine", check=False).stderr
+    document = report(stranger.work / "mine")
+    assert (batches(document), document["caveats"]) == ({2: 5}, [])
