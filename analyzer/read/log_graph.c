@@ -1,43 +1,14 @@
-/*
- * The problems of the graph API, from an API log, which prints a plan with its graph, engine and
- * knobs. A graph is summed up by the rules of shim/graph/summary.c, so that it matches a trace's.
- */
+/* The problems of the graph API, from an API log, which prints a plan with all of its graph. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/names.h"
-#include "dnn_types.h"
+#include "common/graph.h"
 #include "model/order.h"
 #include "read/log_functions.h"
 #include "read/log_tensor.h"
 
 #define OPERATION_PREFIX "CUDNN_BACKEND_OPERATION_"
 #define KNOB_PREFIX "CUDNN_KNOB_TYPE_"
-#define LONGEST_MODE 199
-
-/* The operations that can give a graph its kind, the most telling first. */
-static const struct role {
-    const char *type; /* what follows OPERATION_PREFIX */
-    const char *kind;
-    const char *operands[3]; /* x, w, y */
-} roles[] = {
-    {"SDPA_FWD_DESCRIPTOR", "attention_forward", {"qDesc", "kDesc", "oDesc"}},
-    {"SDPA_BWD_DESCRIPTOR", "attention_backward", {"qDesc", "kDesc", "oDesc"}},
-    {"CONVOLUTION_FORWARD_DESCRIPTOR", "conv_forward", {"xDesc", "wDesc", "yDesc"}},
-    {"CONVOLUTION_BACKWARD_DATA_DESCRIPTOR", "conv_backward_data", {"dxDesc", "wDesc", "dyDesc"}},
-    {"CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR",
-     "conv_backward_filter",
-     {"xDesc", "dwDesc", "dyDesc"}},
-    {"MATMUL_DESCRIPTOR", "matmul", {"aDesc", "bDesc", "cDesc"}},
-    {"NORM_FORWARD_DESCRIPTOR", "norm_forward", {"xDesc"}},
-    {"NORM_BACKWARD_DESCRIPTOR", "norm_backward", {"xDesc"}},
-    {"RESAMPLE_FWD_DESCRIPTOR", "resample_forward", {"xDesc", NULL, "yDesc"}},
-    {"RESAMPLE_BWD_DESCRIPTOR", "resample_backward", {"dxDesc", NULL, "dyDesc"}},
-    {"SOFTMAX_DESCRIPTOR", "softmax_forward", {"xDesc"}},
-    {"REDUCTION_DESCRIPTOR", "reduce_tensor", {"xDesc", NULL, "yDesc"}},
-    {"POINTWISE_DESCRIPTOR", "pointwise", {"xDesc", "bDesc"}},
-    {NULL, "graph", {NULL}},
-};
 
 static bool is_operation(const struct parameter *parameter)
 {
@@ -58,91 +29,34 @@ static bool next_operation(struct block all, struct block *operation)
     return true;
 }
 
-static const char *type_of(struct block operation)
-{
-    return operation.first->type + strlen(OPERATION_PREFIX);
-}
-
-static bool is_a(struct block operation, const char *type_prefix)
-{
-    return g_str_has_prefix(type_of(operation), type_prefix);
-}
-
-static const struct role *role_of(struct block operation)
-{
-    const struct role *role = roles;
-    while (role->type && strcmp(role->type, type_of(operation)) != 0)
-        role++;
-    return role;
-}
-
 static struct log_tensor operand(struct block operation, const char *name)
 {
     return log_tensor_read(block_open(operation, name ? block_find(operation, name) : NULL));
 }
 
-/* An addition of one value for each channel. */
-static bool is_bias(struct block operation)
+static struct graph_operation read_operation(struct block operation)
 {
-    struct dims dims = operand(operation, "bDesc").dims;
-    bool per_channel = block_number(operation, "mode") == CUDNN_POINTWISE_ADD && dims.count >= 4;
-    for (int i = 0; i < dims.count; i++)
-        per_channel &= i == 1 || dims.at[i] == 1;
-    return per_channel;
+    const char *type = operation.first->type;
+    struct dims w = operand(operation, "bDesc").dims;
+    return (struct graph_operation){dnn_enum_value(cudnnBackendDescriptorType_t_names, type), type,
+                                    block_number(operation, "mode"),
+                                    graph_is_per_channel((int)w.count, w.at)};
 }
 
-static const char *name_of(struct block operation)
-{
-    int mode = (int)CLAMP(block_number(operation, "mode"), VALUE_UNKNOWN, INT32_MAX);
-    const char *name = NULL;
-    if (is_a(operation, "POINTWISE_"))
-        name = is_bias(operation) ? "bias"
-                                  : dnn_strip(dnn_enum_name(cudnnPointwiseMode_t_names, 0, mode),
-                                              "CUDNN_POINTWISE_");
-    else if (is_a(operation, "NORM_"))
-        name = dnn_strip(dnn_enum_name(cudnnBackendNormMode_t_names, 0, mode), "CUDNN_");
-    else if (is_a(operation, "RESAMPLE_FWD_"))
-        name = dnn_strip(dnn_enum_name(cudnnResampleMode_t_names, 0, mode), "CUDNN_RESAMPLE_");
-    return name ? name : type_of(operation);
-}
-
-/* The operations, as "matmul+add", but for the one that begins at `left_out`. */
+/* All but the one that begins at `left_out`; null if there are none. */
 static const char *list_operations(struct block all, const struct parameter *left_out)
 {
-    static const char *const endings[] = {"_DESCRIPTOR", "_FWD"};
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (struct block at = {0}; text->len < LONGEST_MODE && next_operation(all, &at);) {
-        if (at.first == left_out)
-            continue;
-        g_string_append_printf(text, "%s%s", text->len ? "+" : "", name_of(at));
-        for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-            if (g_str_has_suffix(text->str, endings[i]))
-                g_string_truncate(text, text->len - strlen(endings[i]));
-        }
-    }
-    if (text->len >= LONGEST_MODE)
-        g_string_append(g_string_truncate(text, LONGEST_MODE - strlen("...")), "...");
-    return text->len ? g_intern_string(g_string_ascii_down(text)->str) : NULL;
-}
-
-/* Attention that is spelled out: products with a softmax among them, and more of them backward. */
-static const char *attention_kind(struct block all)
-{
-    int products = 0;
-    bool softmax = false;
+    char text[GRAPH_TEXT_SIZE] = "";
     for (struct block at = {0}; next_operation(all, &at);) {
-        products += is_a(at, "MATMUL_");
-        softmax |= is_a(at, "SOFTMAX_") ||
-                   (is_a(at, "POINTWISE_") && block_number(at, "mode") == CUDNN_POINTWISE_EXP);
+        if (at.first != left_out)
+            graph_list(text, read_operation(at));
     }
-    return !softmax || products < 2 ? NULL
-           : products == 2          ? "attention_forward"
-                                    : "attention_backward";
+    return *text ? g_intern_string(text) : NULL;
 }
 
-static bool read_convolution(struct problem *problem, struct block all, struct block lead)
+static bool read_convolution(struct problem *problem, struct block all, struct block lead,
+                             const char *const names[3])
 {
-    const char *const *names = role_of(lead)->operands;
     struct log_tensor x = operand(lead, names[0]), w = operand(lead, names[1]);
     struct log_tensor y = operand(lead, names[2]);
     struct block settings = block_open(lead, block_find(lead, "convDesc"));
@@ -180,9 +94,9 @@ static bool read_convolution(struct problem *problem, struct block all, struct b
 }
 
 /* cuDNN prints only NOT_IMPLEMENTED for some operations, which leaves the shape unknown. */
-static void read_layer(struct problem *problem, struct block all, struct block lead)
+static void read_layer(struct problem *problem, struct block all, struct block lead,
+                       const char *const names[3])
 {
-    const char *const *names = role_of(lead)->operands;
     const struct parameter *input = names[0] ? block_find(lead, names[0]) : NULL;
     input = input ? input : block_find_type(lead, "CUDNN_BACKEND_TENSOR_DESCRIPTOR");
     struct log_tensor x = log_tensor_read(block_open(lead, input));
@@ -201,19 +115,18 @@ static void read_layer(struct problem *problem, struct block all, struct block l
 
 static bool read_graph(struct problem *problem, struct block all)
 {
+    struct graph_tally tally = {0};
     struct block lead = {0};
-    for (struct block at = {0}; next_operation(all, &at);)
-        lead = !lead.first || role_of(at) < role_of(lead) ? at : lead;
-    if (!lead.first)
-        return true;
-    const char *kind = role_of(lead)->kind;
-    if (problem_family_of_kind(kind) == PROBLEM_CONV) {
-        problem_init(problem, kind, PROBLEM_UNKNOWN);
-        return read_convolution(problem, all, lead) || lead.first->value;
+    for (struct block at = {0}; next_operation(all, &at);) {
+        if (graph_count(&tally, read_operation(at)))
+            lead = at;
     }
-    const char *attention = attention_kind(all);
-    problem_init(problem, attention ? attention : kind, PROBLEM_UNKNOWN);
-    read_layer(problem, all, lead);
+    if (!tally.lead)
+        return true;
+    problem_init(problem, graph_kind(&tally), PROBLEM_UNKNOWN);
+    if (tally.lead->convolution)
+        return read_convolution(problem, all, lead, tally.lead->labels) || lead.first->value;
+    read_layer(problem, all, lead, tally.lead->labels);
     return true;
 }
 

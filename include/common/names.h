@@ -35,6 +35,16 @@ static inline const char *dnn_enum_name(const struct dnn_enumerator *names, int 
     return NULL;
 }
 
+/* The value of the enumerator with this name in any major; -1 if none has it. */
+static inline int dnn_enum_value(const struct dnn_enumerator *names, const char *name)
+{
+    for (; names->name; names++) {
+        if (strcmp(names->name, name) == 0)
+            return names->value;
+    }
+    return -1;
+}
+
 /* `name` without the `prefix`, or whole if it does not start so. */
 static inline const char *dnn_strip(const char *name, const char *prefix)
 {

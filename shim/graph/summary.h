@@ -2,6 +2,7 @@
 #ifndef SHIM_SUMMARY_H
 #define SHIM_SUMMARY_H
 
+#include "common/graph.h"
 #include "events.h"
 #include "graph/node.h"
 
@@ -9,7 +10,7 @@ struct summary {
     const char *kind;
     bool is_convolution;
     struct shape shape;
-    char mode[200]; /* its operations, as "matmul+add"; for a convolution, those besides it */
+    char mode[GRAPH_TEXT_SIZE]; /* its operations; for a convolution, those besides it */
 };
 
 /* Under LOCK_BACKEND. A null graph is of kind "graph" and of unknown shape. */

@@ -112,6 +112,31 @@ def test_an_operation_that_cudnn_does_not_print_has_a_kind_and_no_shape(log):
     assert document["warnings"] == []
 
 
+@pytest.mark.parametrize(
+    "steps, kind, mode",
+    [
+        ("MATMUL EXP", "matmul", "matmul+exp"),
+        ("MATMUL EXP MATMUL", "attention_forward", "matmul+exp+matmul"),
+        ("SOFTMAX" + " MATMUL" * 3, "attention_backward", "softmax" + "+matmul" * 3),
+        ("NEW_FWD", "graph", "new"),
+        ("EXP " * 60, "pointwise", "exp+" * 49 + "..."),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_graph_s_operations_give_its_kind_and_mode(log, steps, kind, mode):
+    lines = []
+    for step in steps.split():
+        name = "POINTWISE" if step == "EXP" else step
+        lines += [
+            f"operation: type=CUDNN_BACKEND_OPERATION_{name}_DESCRIPTOR:",
+            "mode: type=cudnnPointwiseMode_t; val=CUDNN_POINTWISE_EXP (13);",
+            "xDesc: type=CUDNN_BACKEND_TENSOR_DESCRIPTOR:",
+            "dimA: type=int; val=[2,8,8];",
+        ]
+    (op,) = report(log(bare("cudnnBackendExecute", *lines)))["ops"]
+    assert (op["kind"], op["problem"]["mode"]) == (kind, mode)
+
+
 def test_lengths_past_the_batch_are_ignored(log):
     equal = RNN.replace("[9,7,2]", "[9,9,9,0,-51,1]")
     assert report(log(equal))["ops"][0]["problem"]["variable_lengths"] is False

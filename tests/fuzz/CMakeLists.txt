@@ -25,7 +25,7 @@ target_link_libraries(fuzz_log PRIVATE verbs)
 target_link_libraries(fuzz_saved PRIVATE verbs)
 
 # Of state/, only what these call is kept: the rest needs the whole shim.
-foreach(file graph/scan graph/restore graph/node graph/summary state/layer state/tensor)
+foreach(file graph/scan graph/restore graph/node graph/summary state/tensor)
   target_sources(fuzz_plan PRIVATE "${root}/shim/${file}.c")
 endforeach()
 target_include_directories(fuzz_plan PRIVATE "${root}/shim")
