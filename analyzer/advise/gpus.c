@@ -5,8 +5,11 @@
 #include "model/words.h"
 
 /*
- * From NVIDIA's data sheets, by way of secondary sources. Not checked against any: K80, RTX 2080
- * Ti, A30, A40, L40S, H100 PCIe and RTX 5090. A plain "H100" is taken for the SXM model.
+ * From NVIDIA's data sheets, by way of secondary sources. A plain "H100" is taken for the SXM
+ * model. These were instead checked against what a card reported of itself: RTX 5090: deviceQuery,
+ * in NVIDIA/nccl#1637; K80, RTX 2080 Ti, A40, L40S, H100 PCIe: torch.cuda.get_device_properties(),
+ * as printed in public repositories; the K80's SMs also in krrishnarraj/clpeak,
+ * results/NVIDIA_CUDA. Not checked against any source: A30.
  */
 static const struct gpu gpus[] = {
     {"K80", 37, 13},         {"P100", 60, 56},     {"V100", 70, 80},       {"T4", 75, 40},
