@@ -77,7 +77,7 @@ static bool came_with_input(const char *path, const char *real, const char *inpu
 static const char *adopt(struct site *site, const char *real)
 {
     const char *objection =
-        is_main_library(real) ? trust_objection_to_cudnn(real) : "its name is not that of cuDNN";
+        is_main_library(real) ? trust_objection(real) : "its name is not that of cuDNN";
     site->library = g_intern_string(real);
     return objection ? word_printf("will not load %s: %s", real, objection) : NULL;
 }

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from support.build import DNNSIM, DNNTRACE, SIM_LIB, TIMEOUT, environment
+from support.build import DNNSIM, DNNTRACE, SIM_LIB, TIMEOUT, environment, run
 from support.recording import dnntrace
 from support.replaying import conv_op, measured, needs_simulator, replay, rnn_ops, write_report
 
@@ -74,11 +74,60 @@ def test_it_loads_nothing_that_others_can_write(tmp_path, library, levels_up, mo
     assert_refused(named, "other users can write")
 
 
-def test_it_loads_nothing_beside_a_sublibrary_that_others_can_write(tmp_path, library):
-    sibling = library.with_name("libcudnn_ops.so.9")
+def folder_with_mode(path, mode):
+    path.mkdir(parents=True, exist_ok=True)
+    path.chmod(mode)
+    return path
+
+
+@pytest.mark.parametrize(
+    "name", ["libcudnn_ops.so.9", "libz.so.1", "glibc-hwcaps/x86-64-v2/libz.so.1"]
+)
+def test_it_loads_nothing_beside_a_library_that_others_can_write(tmp_path, library, name):
+    sibling = library.parent / name
+    sibling.parent.mkdir(parents=True, exist_ok=True)
     sibling.touch()
     sibling.chmod(0o666)
-    assert_refused(replay_naming(tmp_path, library), str(sibling))
+    assert_refused(replay_naming(tmp_path, library), f"other users can write to {sibling};")
+
+
+def test_it_loads_nothing_beside_a_link_that_others_can_redirect(tmp_path, library):
+    shared = folder_with_mode(tmp_path / "shared", 0o777)
+    (shared / "hop").symlink_to(library)
+    library.with_name("libcudnn_ops.so.9").symlink_to(shared / "hop")
+    assert_refused(replay_naming(tmp_path, library), f"other users can write to {shared};")
+    shared.chmod(0o755)
+    assert replay_naming(tmp_path, library).returncode == 0
+
+
+def test_it_loads_nothing_beside_a_link_whose_target_others_can_create(tmp_path, library):
+    shared = folder_with_mode(tmp_path / "shared", 0o1777)
+    library.with_name("libcudnn_ops.so.9").symlink_to("../../shared/absent")
+    assert_refused(replay_naming(tmp_path, library), f"other users can write to {shared};")
+    shared.chmod(0o755)
+    assert replay_naming(tmp_path, library).returncode == 0
+
+
+def test_a_loop_of_links_is_refused(tmp_path, library):
+    library.with_name("libloop.so").symlink_to("libloop.so")
+    assert_refused(replay_naming(tmp_path, library), "cannot follow the link")
+
+
+@pytest.mark.skipif(not shutil.which("patchelf"), reason="patchelf is not installed")
+@pytest.mark.parametrize("tag", [[], ["--force-rpath"]], ids=["runpath", "rpath"])
+def test_it_loads_nothing_that_searches_where_others_can_write(tmp_path, library, tag):
+    """A wheel's sub-libraries look for cuBLAS in this way."""
+    part = shutil.copy(library, library.with_name("libcudnn_graph.so.9"))
+    run("patchelf", *tag, "--set-rpath", "$ORIGIN:${ORIGIN}/../../cublas/lib", part)
+    assert replay_naming(tmp_path, library).returncode == 0
+
+    cublas = folder_with_mode(tmp_path / "cublas", 0o1777)
+    assert_refused(replay_naming(tmp_path, library), f"other users can write to {cublas};")
+    needed = folder_with_mode(cublas / "lib", 0o755) / "libcublas.so.13"
+    needed.touch()
+    assert replay_naming(tmp_path, library).returncode == 0
+    needed.chmod(0o666)
+    assert_refused(replay_naming(tmp_path, library), f"other users can write to {needed};")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
@@ -94,6 +143,12 @@ def test_it_loads_nothing_of_another_user_or_group(tmp_path, library, owner, com
 def test_it_loads_nothing_that_only_poses_as_cudnn(tmp_path, library):
     library.symlink_to(library.rename(library.with_name("libother.so")))
     assert_refused(replay_naming(tmp_path, library), "its name is not that of cuDNN")
+
+
+def test_it_loads_nothing_from_inside_the_trace(record, steered, tmp_path, library):
+    trace = record(DNNSIM, steered, "conv 1 1", env={"LD_PRELOAD": library}).path
+    library.symlink_to(library.rename(trace / library.name))
+    assert_refused(replay(trace, check=False), "it may have come with the input")
 
 
 def test_it_loads_nothing_by_a_path_relative_to_the_user(tmp_path, library):
