@@ -157,7 +157,7 @@ static void put_op(struct line line, const struct report *report, const GPtrArra
     put_text(&line, "knobs", op->choice.knobs);
     put_text(&line, "math_type", op->choice.math_type);
     put_count(&line, "calls", true, op->count);
-    put_count(&line, "failed", true, op->failed);
+    put_count(&line, "failed", op->failed || !op->unknown_status, op->failed);
     put_count(&line, "trials", true, op->trials);
     put_timing(&line, gpu, &op->gpu);
     put_timing(&line, host, &op->host);

@@ -35,6 +35,12 @@ def test_unknown_is_empty(tmp_path):
     assert {row[name] for name in unknown} == {""}
 
 
+def test_calls_of_unknown_outcome_are_not_said_to_have_succeeded(tmp_path):
+    logged = {**conv_op(), "count": 3, "failed": None, "unknown_status": 3}
+    rows = csv_rows(save(tmp_path / "r.json", [conv(1, 1, 100), logged]))
+    assert [row["failed"] for row in rows] == ["0", ""]
+
+
 @pytest.mark.parametrize(
     "name, cell",
     [
