@@ -88,6 +88,29 @@ static const char *answer_of(const struct advice *advice)
     return "Not as things stand";
 }
 
+static bool may_lack_calls(const struct run *run)
+{
+    bool lacking = run->lost_events || run->warnings->len;
+    for (guint i = 0; i < run->processes->len; i++)
+        lacking |= ((const struct process *)run->processes->pdata[i])->cut_short;
+    return lacking;
+}
+
+static const char *answer_without_rnn(const struct run *run)
+{
+    for (guint i = 0; i < run->ops->len; i++) {
+        const struct op *op = run->ops->pdata[i];
+        if (problem_family_of_kind(op->problem.kind) == PROBLEM_RNN)
+            return NULL;
+    }
+    if (!run->functions->len && !run->ops->len)
+        return NULL;
+    if (run->range || run->filters->len)
+        return "There is no RNN among the calls selected.";
+    return may_lack_calls(run) ? "No RNN was seen, but the input may lack some calls."
+                               : "No RNN was traced, so no persistent algorithm would have helped.";
+}
+
 static void add_convolution(struct advice *advice, const struct op *op)
 {
     struct conv_advice judged;
@@ -142,6 +165,7 @@ struct advice *advice_for_run(const struct run *run, const struct measurements *
     g_ptr_array_sort(advice->layers, more_at_stake_first);
     g_ptr_array_sort(advice->convolutions, more_saved_first);
     advice->answer = answer_of(advice);
+    advice->without_rnn = answer_without_rnn(run);
     return advice;
 }
 

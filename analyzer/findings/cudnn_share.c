@@ -7,12 +7,12 @@ struct sums {
     double lifetime; /* 0 unless that of every such process is known */
     guint processes;
     uint64_t gpu, host;
-    bool partial; /* some work has no GPU time */
+    bool partial; /* some work has no GPU time, or may be missing */
 };
 
 static struct sums sum_run(const struct run *run)
 {
-    struct sums sums = {.partial = run->lost_events > 0};
+    struct sums sums = {.partial = run->lost_events || run->warnings->len};
     g_autoptr(GHashTable) working = g_hash_table_new(NULL, NULL);
     bool known = true;
     for (guint i = 0; i < run->ops->len; i++) {

@@ -109,7 +109,7 @@ static void put_verdict(struct html *html, const struct report *report)
             summary_add(&summary, TONE_GOOD,
                         claim_about_convolutions(report->advice->convolutions));
     }
-    summary_add(&summary, TONE_PLAIN, words_without_rnn(report));
+    summary_add(&summary, TONE_PLAIN, report->advice->without_rnn);
     if (!summary.headline)
         summary.headline = run->ops->len
                                ? "No RNN of known shape was traced, so there is no advice."

@@ -256,9 +256,8 @@ void report_render_text(FILE *out, const struct report *report)
         page_text(&page, TONE_WARNING, "Note: ", "%s", (char *)report->caveats->pdata[i]);
 
     advice_render_text(&page, report->advice, report_rows(report, LAYERS_IN_FULL));
-    const char *without_rnn = words_without_rnn(report);
-    if (without_rnn)
-        page_heading(&page, "%s", without_rnn);
+    if (report->advice->without_rnn)
+        page_heading(&page, "%s", report->advice->without_rnn);
     findings_render_text(&page, report->findings, report_rows(report, FINDINGS_USUAL_CASES));
     if (run->ops->len)
         print_operations(&page, report);

@@ -227,16 +227,3 @@ const char *words_autotuning(const struct report *report)
                               phrase_counted(lost, "configuration").text)
                 : cost;
 }
-
-const char *words_without_rnn(const struct report *report)
-{
-    const struct run *run = report->run;
-    for (guint i = 0; i < run->ops->len; i++) {
-        if (problem_family_of_kind(((const struct op *)run->ops->pdata[i])->problem.kind) ==
-            PROBLEM_RNN)
-            return NULL;
-    }
-    if (!run->functions->len && !run->ops->len)
-        return NULL;
-    return report->scope ? WORDS_NO_RNN_IN_SCOPE : WORDS_NO_RNN;
-}

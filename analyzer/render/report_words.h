@@ -11,8 +11,6 @@ struct report;
 #define WORDS_HOST_CLOCK                                                                           \
     "There are no GPU times. Host time is what it took to queue the work, and says little of how " \
     "long the GPU took."
-#define WORDS_NO_RNN "No RNN was traced, so no persistent algorithm would have helped."
-#define WORDS_NO_RNN_IN_SCOPE "There is no RNN among the calls selected."
 
 enum figure_column {
     FIGURE_TOTAL,
@@ -64,8 +62,7 @@ const char *words_selector(const struct selection *selection);
 /* What a selection was for, and what it ranked first; empty if it had no problem. */
 const char *words_selection(const struct selection *selection);
 
-/* Sentences, or null where they do not apply. */
+/* A sentence or two; null if there were no trials. */
 const char *words_autotuning(const struct report *report);
-const char *words_without_rnn(const struct report *report);
 
 #endif

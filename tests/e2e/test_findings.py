@@ -135,6 +135,15 @@ def test_cudnns_share_of_the_run(workload, tmp_path, lifetime_s, share, blamed):
     assert "cudnn_share" not in findings("--kind", "conv", tmp_path / "saved.json")
 
 
+def test_a_damaged_trace_does_not_clear_cudnn(workload, tmp_path):
+    document = report(workload("", rules=["-> ns=1000000"]))
+    document["processes"][0]["lifetime_ns"] = 3_000_000_000
+    document["warnings"] = ["It is cut off."]
+    (tmp_path / "saved.json").write_text(json.dumps(document))
+    found = findings(tmp_path / "saved.json")["cudnn_share"]
+    assert "at least 30.0 ms" in found["title"] and found["remedy"] is None
+
+
 def ranks(workload, count, layer, ns):
     """Rank 1 is the odd one out."""
     return [

@@ -117,6 +117,17 @@ def test_a_filter_is_named_and_does_not_deny_what_it_hid():
     assert "No RNN was traced" not in report
 
 
+@pytest.mark.parametrize(
+    "gap",
+    [{"lost_events": 3}, {"warnings": ["It is cut off."]}, {"processes": [{"cut_short": True}]}],
+)
+def test_an_input_with_gaps_does_not_rule_out_an_rnn(tmp_path, gap):
+    ops, denial = [conv(1, 10, 9000)], "no persistent algorithm would have helped"
+    assert denial in words(text(save(tmp_path / "whole.json", ops)))
+    report = words(text(save(tmp_path / "holed.json", ops, **gap)))
+    assert denial not in report and "may lack some calls" in report
+
+
 def test_the_ending_of_the_output_picks_the_format(three, tmp_path):
     for name, start in [("r.html", "<!DOCTYPE"), ("r.csv", "kind,"), ("r.txt", "train, cuDNN")]:
         assert dnntrace("report", "-o", tmp_path / name, three).stdout == ""
