@@ -195,9 +195,18 @@ static bool field_differs(const struct problem *before, const struct problem *af
            *phrase_field(after, field).text;
 }
 
+/* Time follows these, so with one of them unknown, a change of time may be a change of work. */
+static bool lacks_a_size(const struct problem *problem)
+{
+    const struct rnn_problem *rnn = &problem->rnn;
+    return problem->family == PROBLEM_UNKNOWN ||
+           (problem->family == PROBLEM_RNN && (rnn->hidden < 0 || rnn->input < 0 ||
+                                               rnn->batch < 0 || rnn->seq < 0 || rnn->layers < 0));
+}
+
 bool problems_same_work(const struct problem *before, const struct problem *after)
 {
-    if (before->family == PROBLEM_UNKNOWN)
+    if (lacks_a_size(before) || lacks_a_size(after))
         return false;
     struct problem a, b;
     relax(&a, before, SAME_WORK);
@@ -226,7 +235,7 @@ static int64_t batch_of(const struct problem *problem)
 void problems_list_differences(const struct problem *before, const struct problem *after,
                                GPtrArray *names, GString *text)
 {
-    if (batch_of(before) != batch_of(after))
+    if (batch_of(before) != batch_of(after) && batch_of(before) >= 0 && batch_of(after) >= 0)
         list_difference(names, text, "batch", phrase_count((uint64_t)batch_of(before)).text,
                         phrase_count((uint64_t)batch_of(after)).text);
     struct problem a, b;

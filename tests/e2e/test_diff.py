@@ -7,6 +7,8 @@ import pytest
 
 from support.build import ROOT, SHARED_DATA
 from support.recording import dnntrace, report, words
+from support.replaying import rnn_ops
+from support.views import save, timed
 from support.workloads import workload  # noqa: F401
 
 # ruff: noqa: F811
@@ -179,6 +181,14 @@ def test_near_problems_are_paired(workload, layer, differs, verdict):
     change = only_change(before, after, status=int(verdict == "slower"))
     assert (change["verdict"], change["differs"]) == (verdict, differs)
     assert change["before"]["problem"]["x"][0] == 8
+
+
+@pytest.mark.parametrize("size", ["batch", "seq"])
+def test_times_are_not_judged_where_a_size_is_unknown(tmp_path, size):
+    before = save(tmp_path / "before.json", [timed(rnn_ops(**{size: None})[0], 30, 1000)])
+    after = save(tmp_path / "after.json", [timed(rnn_ops()[0], 30, 2000)])
+    change = only_change(before, after, status=0)
+    assert (change["verdict"], change["ratio"], change["differs"]) == ("inconclusive", None, [])
 
 
 def test_the_surroundings_come_first(workload):
