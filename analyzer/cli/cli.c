@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "render/page.h"
@@ -147,6 +148,13 @@ double cli_parse_number(const char *option, const char *text, double least, doub
     if (end == text || *end || !(value >= least && value <= most))
         cli_misuse("%s takes a number from %g to %g; not '%s'", option, least, most, text);
     return value;
+}
+
+bool cli_same_file(const char *left, const char *right)
+{
+    struct stat a, b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 char *cli_quote(const char *text)

@@ -39,6 +39,9 @@ double cli_parse_number(const char *option, const char *text, double least, doub
 /* The word that `typed` is most likely a slip for, or null. `words` ends with null. */
 const char *cli_nearest(const char *typed, const char *const *words);
 
+/* Whether two paths lead to one file or folder. */
+bool cli_same_file(const char *left, const char *right);
+
 /* `text` as it must be typed into a shell. The caller frees it. */
 char *cli_quote(const char *text);
 

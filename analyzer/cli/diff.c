@@ -106,7 +106,8 @@ static void add_input(GArray *inputs, const char *name)
 {
     /* The same run twice would pass for two samples that agree. */
     for (guint i = 0; i < inputs->len; i++) {
-        if (strcmp(g_array_index(inputs, struct diff_input, i).name, name) == 0)
+        const char *earlier = g_array_index(inputs, struct diff_input, i).name;
+        if (strcmp(earlier, name) == 0 || cli_same_file(earlier, name))
             cli_misuse("%s is given twice for one side", name);
     }
     g_array_append_vals(inputs, &(struct diff_input){.name = name}, 1);

@@ -20,7 +20,7 @@ static int refuse(const char *path, int reason)
 
 void output_check(const char *path, char *const *inputs, int count)
 {
-    struct stat output, input;
+    struct stat output;
     if (is_stdout(path))
         return;
     if (stat(path, &output) != 0) {
@@ -34,8 +34,7 @@ void output_check(const char *path, char *const *inputs, int count)
     if (access(path, W_OK) != 0)
         exit(refuse(path, errno));
     for (int i = 0; i < count; i++) {
-        if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (cli_same_file(inputs[i], path))
             cli_misuse("-o would replace the input %s", inputs[i]);
     }
 }

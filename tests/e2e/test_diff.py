@@ -259,6 +259,13 @@ def test_several_runs_are_the_samples(workload, tmp_path):
     assert "it takes 4 a side" in text("--before", *before[:2], "--after", *slower[:2])
 
 
+def test_one_run_under_two_names_is_not_two_samples(tmp_path):
+    run = save(tmp_path / "run.json", [timed(rnn_ops()[0], 30, 1000)])
+    (tmp_path / "latest.json").symlink_to(run)
+    done = dnntrace("diff", "--before", run, tmp_path / "latest.json", "--after", run, check=False)
+    assert done.returncode == 2 and "latest.json is given twice" in done.stderr
+
+
 def test_a_saved_report_gives_the_same_diff_as_its_trace(workload):
     layers = [f"c={c},finds=1" for c in range(8, 88, 8)]
     rules = [f"x=8,{8 * i},* -> ns={1000 + 12 * i}000" for i in range(1, 11)]
