@@ -77,14 +77,20 @@ static void print_measurement(struct page *page, const struct measurement *measu
 void replay_render_text(struct page *page, const struct measurements *measurements)
 {
     const GPtrArray *problems = measurements->problems;
-    guint faster = 0;
+    guint faster = 0, timed = 0;
     page_heading(page, "Median GPU times on %s with cuDNN %s", phrase_gpu(measurements->gpu).text,
                  word_for_version(measurements->cudnn_version));
     for (guint i = 0; i < problems->len; i++) {
-        print_measurement(page, problems->pdata[i]);
-        faster += measurement_winner(problems->pdata[i]) != NULL;
+        const struct measurement *measurement = problems->pdata[i];
+        print_measurement(page, measurement);
+        faster += measurement_winner(measurement) != NULL;
+        timed += measurement->baseline_ns != VALUE_UNKNOWN;
     }
     page_gap(page);
-    page_text(page, TONE_STRONG, "", "Something beat the baseline for %u of %s.", faster,
-              phrase_counted(problems->len, "problem").text);
+    if (timed)
+        page_text(page, TONE_STRONG, "", "Something beat the baseline for %u of %s.", faster,
+                  phrase_counted(timed, "problem").text);
+    if (timed < problems->len)
+        page_text(page, TONE_STRONG, "", "%s could not be timed.",
+                  phrase_counted(problems->len - timed, "problem").text);
 }

@@ -177,6 +177,7 @@ def test_a_problem_that_cannot_be_rebuilt_is_skipped_with_its_reason(tmp_path, o
     (row,) = measured(tmp_path)["measurements"]
     assert reason in row["skipped"] and row["candidates"] == []
     assert "Not replayed" in done.stdout
+    assert "1 problem could not be timed" in done.stdout and "beat the" not in done.stdout
 
 
 def test_an_input_with_nothing_to_replay_is_an_error(tmp_path):
