@@ -2,8 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
-#include "read/input.h"
+#include "cli/reading.h"
 #include "render/diff_html.h"
 #include "render/diff_json.h"
 #include "render/diff_markdown.h"
@@ -159,11 +158,11 @@ static void parse(struct request *request, int argc, char **argv)
     request->top = request->top ? request->top : SIZE_MAX;
 }
 
-static bool read_side(GArray *inputs, const struct read_options *options, GError **error)
+static bool read_side(GArray *inputs, const struct read_options *options)
 {
     for (guint i = 0; i < inputs->len; i++) {
         struct diff_input *input = &g_array_index(inputs, struct diff_input, i);
-        input->run = read_inputs((char *const *)&input->name, 1, options, error);
+        input->run = reading_run((char *const *)&input->name, 1, *options);
         if (!input->run)
             return false;
     }
@@ -177,10 +176,9 @@ static void clear_input(void *input)
 
 static int compare(const struct request *request)
 {
-    g_autoptr(GError) error = NULL;
     for (int side = 0; side < SIDES; side++) {
-        if (!read_side(request->inputs[side], &request->reading, &error))
-            return cli_error("%s", error->message);
+        if (!read_side(request->inputs[side], &request->reading))
+            return EXIT_TROUBLE;
     }
     struct diff *diff =
         diff_new(request->inputs[BEFORE], request->inputs[AFTER], &request->options);

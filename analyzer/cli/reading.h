@@ -1,4 +1,4 @@
-/* How `report` and `timeline` read their inputs: the same filters, and a bar if it takes long. */
+/* How the verbs read their inputs: with the same filters, and a bar if it takes long. */
 #ifndef CLI_READING_H
 #define CLI_READING_H
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "cli/output.h"
 #include "cli/reading.h"
 #include "model/words.h"
 #include "read/measurements.h"
@@ -44,6 +45,8 @@ static struct request parse_request(int argc, char **argv)
     }
     if (argc - optind != 1)
         cli_misuse("replay takes one INPUT: a trace, a cuDNN API log or a saved report");
+    if (g_str_equal(request.output, "-"))
+        cli_misuse("replay saves again and again as it goes, so -o needs a file");
     request.input = argv[optind];
     return request;
 }
@@ -71,22 +74,16 @@ static void announce(const struct job *job, guint index, guint count, void *unus
               job->problem.family == PROBLEM_RNN ? "rnn" : job->problem.kind, shape);
 }
 
-/* By way of a new file and a rename, so that an interruption leaves the last whole one. */
+static void render(FILE *out, const void *measurements)
+{
+    json_print(out, replay_json(measurements));
+}
+
+/* After each candidate, so that an interruption leaves what there was. */
 static bool save(const struct measurements *measurements, void *context)
 {
     struct request *request = context;
-    g_autofree char *text = NULL;
-    size_t length = 0;
-    FILE *memory = open_memstream(&text, &length);
-    if (!memory)
-        g_error("out of memory");
-    json_print(memory, replay_json(measurements));
-    fclose(memory);
-    g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents(request->output, text, (gssize)length, &error)) {
-        cli_warn("cannot write %s: %s", request->output, error->message);
-        request->save_failed = true;
-    }
+    request->save_failed = output_write(request->output, render, measurements) != EXIT_SUCCESS;
     return !request->save_failed;
 }
 
@@ -153,6 +150,7 @@ static int run_replay(int argc, char **argv)
     if (!may_replace(request.output))
         return cli_error("%s exists and holds no measurements; name another file with -o",
                          request.output);
+    output_check(request.output, NULL, 0);
     struct run *run = reading_run(&request.input, 1, (struct read_options){0});
     if (!run)
         return EXIT_TROUBLE;

@@ -197,6 +197,13 @@ def test_it_replaces_only_its_own_file(source):
 def test_a_file_that_cannot_be_written_stops_it(source, tmp_path):
     done = replay(source, "-o", tmp_path / "absent/measured.json", check=False)
     assert done.returncode == 2 and done.stderr.count("cannot write") == 1
+    assert "loading" not in done.stderr
+
+
+def test_it_saves_to_no_file_named_as_stdout_is(source, tmp_path):
+    done = replay(source, "-o", "-", check=False, cwd=tmp_path)
+    assert done.returncode == 2 and "-o needs a file" in done.stderr
+    assert not (tmp_path / "-").exists()
 
 
 def test_a_killed_replay_leaves_what_it_had_and_no_child(source, tmp_path):
