@@ -17,9 +17,6 @@ struct bundle {
     double calls[SIDES]; /* to be compared: a layer's are all in one of its bundles */
 };
 
-/* struct bundle, which point to the tallies. The caller unrefs the array. */
-GPtrArray *bundles_of_tallies(const struct diff *diff, GPtrArray *const tallies[SIDES]);
-
 static inline const struct pair *bundle_pair(const struct bundle *bundle, guint index)
 {
     return &g_array_index(bundle->pairs, struct pair, index);

@@ -1,8 +1,8 @@
-/* Finds what else changed about an operation than its time, and puts it into sentences. */
-#include "diff/judge.h"
+#include "diff/causes.h"
 
 #include <math.h>
 
+#include "diff/judge.h"
 #include "diff/pairing.h"
 #include "diff/statistics.h"
 #include "diff/words.h"
@@ -48,7 +48,7 @@ static void doubt(struct inquiry *inquiry, enum diff_side short_side)
         return;
     inquiry->change->uncertain = true;
     SAY(inquiry, "The recording of %s may be incomplete, which would explain that.",
-        short_side == BEFORE ? "BEFORE" : "AFTER");
+        phrase_side_name(short_side));
 }
 
 static void explain_one_sided(struct inquiry *inquiry)

@@ -2,15 +2,22 @@
 
 #include <math.h>
 
-#include "diff/overall.h"
+#include "diff/bundling.h"
+#include "diff/causes.h"
+#include "diff/caveats.h"
+#include "diff/judge.h"
+#include "diff/remarks.h"
 #include "diff/settings.h"
 #include "diff/statistics.h"
+#include "diff/summary.h"
 
 const struct diff_options diff_usual_options = {
     .threshold = 0.05,
     .clock = RUN_CLOCK_GPU,
     .fail_on = VERDICT_BIT(DIFF_SLOWER) | CAUSE_BIT(CAUSE_FAILURES),
 };
+
+const char *const diff_side_words[] = {[BEFORE] = "before", [AFTER] = "after"};
 
 const char *const diff_verdict_words[] = {
     [DIFF_SLOWER] = "slower",   [DIFF_FASTER] = "faster",
@@ -130,9 +137,12 @@ struct diff *diff_new(const GArray *before, const GArray *after, const struct di
     g_autoptr(GPtrArray) old = tallies_of_side(diff, BEFORE);
     g_autoptr(GPtrArray) new = tallies_of_side(diff, AFTER);
     g_autoptr(GPtrArray) bundles = bundles_of_tallies(diff, (GPtrArray *[]){old, new});
-    struct setup setup = overall_setup(diff, bundles);
+    struct setup setup = setup_of_diff(diff, bundles);
     add_changes(diff, bundles, &setup);
-    overall_conclude(diff, &setup);
+    diff_add_remarks(diff, &setup);
+    diff_add_caveats(diff);
+    diff->headline = summary_headline(diff);
+    diff->method = summary_method(diff);
     return diff;
 }
 

@@ -138,6 +138,7 @@ static inline const struct usage *change_subject(const struct change *change)
 }
 
 /* As in JSON and --fail-on. */
+extern const char *const diff_side_words[SIDES];
 extern const char *const diff_verdict_words[DIFF_VERDICT_COUNT];
 extern const char *const cause_words[CAUSE_COUNT];
 

@@ -42,6 +42,11 @@ struct phrase phrase_mean(double count)
     return phrase;
 }
 
+const char *phrase_side_name(enum diff_side side)
+{
+    return side == BEFORE ? "BEFORE" : "AFTER";
+}
+
 const char *phrase_clock(const struct diff *diff)
 {
     return diff->options.clock == RUN_CLOCK_GPU ? "GPU time" : "host time";

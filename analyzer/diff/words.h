@@ -8,6 +8,7 @@ struct phrase phrase_estimate(const struct estimate *time); /* 1.25 ms ±2%; "-"
 struct phrase phrase_ratio(double ratio);                   /* +12%, -40%, 8.0x; "-" if unknown */
 struct phrase phrase_lost(double ns);                       /* +1.25 ms; "-" if unknown */
 struct phrase phrase_mean(double count);                    /* 1,604 or 2.5 */
+const char *phrase_side_name(enum diff_side side);          /* BEFORE, as the usage has it */
 const char *phrase_clock(const struct diff *diff);          /* "GPU time" or "host time" */
 
 /* The caller frees each of these. */

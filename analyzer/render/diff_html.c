@@ -6,8 +6,6 @@
 #include "model/words.h"
 #include "render/html_parts.h"
 
-static const char *const side_names[SIDES] = {"before", "after"};
-
 static enum tone tone_of(const struct change *change)
 {
     if (change->regression || change->verdict == DIFF_SLOWER)
@@ -40,7 +38,7 @@ static void put_verdict(struct html *html, const struct diff *diff, char *const 
     for (guint i = 0; i < diff->settings->len; i++) {
         const struct setting *setting = &g_array_index(diff->settings, struct setting, i);
         const char *before = setting->values[BEFORE], *after = setting->values[AFTER];
-        if (setting->changed || (!setting->minor && (before || after)))
+        if (setting->changed || !setting->minor)
             html_put(html, "fact", "name", setting->label, "class",
                      setting->changed ? "changed" : "", "value",
                      both(before ? before : "unknown", after ? after : "unknown"), NULL);
@@ -193,7 +191,7 @@ static void put_row(struct html *html, const struct change *change, bool timed)
              diff_verdict_words[change->verdict], NULL);
     if (timed) {
         for (enum diff_side side = BEFORE; side < SIDES; side++)
-            put_signed(html, side_names[side], median_of(change, side),
+            put_signed(html, diff_side_words[side], median_of(change, side),
                        phrase_estimate(&change->sides[side].time));
         put_signed(html, "change", change->ratio.median, phrase_ratio(change->ratio.median));
         put_signed(html, "in a run", change->lost_ns, phrase_lost(change->lost_ns));

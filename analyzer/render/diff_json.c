@@ -4,8 +4,6 @@
 
 #include "render/json_values.h"
 
-static const char *const side_keys[SIDES] = {"before", "after"};
-
 static json_t *json_of_real(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();
@@ -91,7 +89,7 @@ static json_t *json_of_change(const struct change *change)
     json_object_set_new(object, "p", json_of_real(change->p));
     json_object_set_new(object, "lost_ns", json_of_rounded(change->lost_ns));
     for (int side = 0; side < SIDES; side++)
-        json_object_set_new(object, side_keys[side], json_of_usage(change, side));
+        json_object_set_new(object, diff_side_words[side], json_of_usage(change, side));
     return object;
 }
 
@@ -140,7 +138,7 @@ void diff_render_json(FILE *out, const struct diff *diff, size_t top)
     json_write_member(&writer, "samples", json_string(diff->by_runs ? "runs" : "calls"));
     json_write_member(&writer, "threshold_percent", json_real(diff->options.threshold * 100));
     for (int side = 0; side < SIDES; side++)
-        json_write_member(&writer, side_keys[side], json_of_inputs(diff->inputs[side]));
+        json_write_member(&writer, diff_side_words[side], json_of_inputs(diff->inputs[side]));
     json_write_member(&writer, "settings", json_of_settings(diff->settings));
     json_write_member(&writer, "caveats", json_of_texts(diff->caveats));
     json_write_member(&writer, "remarks", json_of_remarks(diff->remarks));
