@@ -1,6 +1,5 @@
 #include "advise/advice.h"
 
-#include "advise/layer.h"
 #include "advise/measured.h"
 #include "model/words.h"
 
@@ -119,6 +118,7 @@ static void add_convolution(struct advice *advice, const struct op *op)
     struct conv_advice *kept = g_new(struct conv_advice, 1);
     *kept = judged;
     g_ptr_array_add(advice->convolutions, kept);
+    advice->faster_convolutions += judged.winner != NULL;
     g_hash_table_insert(advice->by_op, (void *)op, kept);
     assume(advice, measured_cudnn_assumption(advice->measured, op));
     if (!op->platform.gpu)
@@ -131,7 +131,7 @@ static int more_saved_first(const void *left, const void *right)
     const struct conv_advice *b = *(struct conv_advice *const *)right;
     if (a->verdict != b->verdict)
         return (int)a->verdict - (int)b->verdict;
-    return (a->saving.low_ns < b->saving.low_ns) - (a->saving.low_ns > b->saving.low_ns);
+    return ORDER(b->saving.low_ns, a->saving.low_ns);
 }
 
 struct advice *advice_for_run(const struct run *run, const struct measurements *measured)

@@ -154,6 +154,7 @@ void layer_finish(struct layer_advice *layer)
         const struct finding *finding = &g_array_index(layer->findings, struct finding, i);
         layer->saving.low_ns += finding->saving.low_ns;
         layer->saving.high_ns += finding->saving.high_ns;
+        layer->saving_estimated |= finding->saving.high_ns > 0 && !finding->measured;
         if (finding->advised != ALGO_NONE) {
             layer->has_advice = true;
             layer->stake_ns += finding->time_ns;

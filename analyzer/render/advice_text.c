@@ -214,9 +214,7 @@ static void print_convolution(struct page *page, const struct advice *advice, gu
 
 static void print_convolutions(struct page *page, const struct advice *advice, size_t top)
 {
-    guint count = advice->convolutions->len, faster = 0;
-    while (faster < count && ((struct conv_advice *)advice->convolutions->pdata[faster])->winner)
-        faster++;
+    guint count = advice->convolutions->len, faster = advice->faster_convolutions;
     page_heading(page, "Did a faster convolution algorithm exist? For %u of the %u measured",
                  faster, count);
     if (!advice->layers->len)

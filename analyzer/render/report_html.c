@@ -60,15 +60,14 @@ static void put_fact(struct html *html, const char *name, const char *value)
         html_put(html, "fact", "name", name, "value", value, NULL);
 }
 
-static const char *claim_about_convolutions(const GPtrArray *convolutions)
+static const char *claim_about_convolutions(const struct advice *advice)
 {
-    guint faster = 0;
-    for (guint i = 0; i < convolutions->len; i++)
-        faster += ((const struct conv_advice *)convolutions->pdata[i])->winner != NULL;
-    return faster ? word_printf("%s %s of %s.", claims[VERDICT_MEASURED_FASTER].claim,
-                                phrase_count(faster).text,
-                                phrase_counted(convolutions->len, "replayed convolution").text)
-                  : NULL;
+    guint faster = advice->faster_convolutions;
+    return faster
+               ? word_printf("%s %s of %s.", claims[VERDICT_MEASURED_FASTER].claim,
+                             phrase_count(faster).text,
+                             phrase_counted(advice->convolutions->len, "replayed convolution").text)
+               : NULL;
 }
 
 static const char *claim_about_findings(const GPtrArray *findings)
@@ -106,8 +105,7 @@ static void put_verdict(struct html *html, const struct report *report)
     for (enum verdict verdict = 0; verdict < G_N_ELEMENTS(claims); verdict++) {
         summary_add(&summary, claims[verdict].tone, claim_about(report->advice, verdict));
         if (verdict == VERDICT_MEASURED_FASTER)
-            summary_add(&summary, TONE_GOOD,
-                        claim_about_convolutions(report->advice->convolutions));
+            summary_add(&summary, TONE_GOOD, claim_about_convolutions(report->advice));
     }
     summary_add(&summary, TONE_PLAIN, report->advice->without_rnn);
     if (!summary.headline)
@@ -171,17 +169,6 @@ static void put_time_chart(struct html *html, const struct report *report)
     html_close(html);
 }
 
-/* Whether all that the layer is said to save was measured. */
-static bool saving_is_measured(const struct layer_advice *layer)
-{
-    for (guint i = 0; i < layer->findings->len; i++) {
-        const struct finding *finding = &g_array_index(layer->findings, struct finding, i);
-        if (finding->saving.high_ns > 0 && !finding->measured)
-            return false;
-    }
-    return true;
-}
-
 static void put_layer_row(struct html *html, const struct layer_advice *layer, double most)
 {
     double now = (double)layer->time_ns;
@@ -201,7 +188,7 @@ static void put_layer_row(struct html *html, const struct layer_advice *layer, d
               now > 0 ? phrase_duration(now).text : "not timed", "note", after, NULL);
     html_bar(html, "muted", 0, 0, now, most);
     if (*after) {
-        bool measured = saving_is_measured(layer);
+        bool measured = !layer->saving_estimated;
         html_bar(html, measured ? "good" : "accent", 1, 0, best, most);
         html_bar(html, measured ? "good range" : "accent range", 1, best, worst, most);
     }
@@ -231,8 +218,8 @@ static void put_layer_chart(struct html *html, const struct advice *advice)
     for (guint i = 0; i < rows; i++) {
         const struct layer_advice *layer = advice->layers->pdata[i];
         most = MAX(most, (double)layer->time_ns);
-        published |= layer->saving.high_ns > 0 && !saving_is_measured(layer);
-        measured |= layer->saving.high_ns > 0 && saving_is_measured(layer);
+        published |= layer->saving_estimated;
+        measured |= layer->saving.high_ns > 0 && !layer->saving_estimated;
     }
     /* A speed-up is one of GPU time, and says nothing of the host's. */
     if (most <= 0 || advice->clock != RUN_CLOCK_GPU)

@@ -68,7 +68,7 @@ static int by_precedence(const void *left, const void *right)
 {
     uint64_t a = (*(struct job *const *)left)->precedence;
     uint64_t b = (*(struct job *const *)right)->precedence;
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 /* Else a layer whose time is spread over hundreds of lengths would come last, though costliest. */
