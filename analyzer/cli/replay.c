@@ -8,7 +8,6 @@
 #include "cli/reading.h"
 #include "model/words.h"
 #include "read/measurements.h"
-#include "render/json_values.h"
 #include "render/replay_json.h"
 #include "render/replay_text.h"
 
@@ -76,7 +75,7 @@ static void announce(const struct job *job, guint index, guint count, void *unus
 
 static void render(FILE *out, const void *measurements)
 {
-    json_print(out, replay_json(measurements));
+    replay_render_json(out, measurements);
 }
 
 /* After each candidate, so that an interruption leaves what there was. */

@@ -176,7 +176,6 @@ static int show(struct request *request, const struct run *run, const struct mea
         .ops = ops,
         .order = order,
         .caveats = caveats,
-        .range = run->range,
         .scope = reading_scope(run),
         .top = request->top,
     };

@@ -2,12 +2,7 @@
 
 #include "model/words.h"
 #include "render/json_values.h"
-
-json_t *json_of_speedup(struct speedup speedup)
-{
-    return speedup.low > 0 ? json_pack("{s:f, s:f}", "low", speedup.low, "high", speedup.high)
-                           : json_null();
-}
+#include "render/json_writer.h"
 
 static json_t *json_of_algo(enum rnn_algo algo)
 {

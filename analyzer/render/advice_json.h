@@ -3,6 +3,7 @@
 #define RENDER_ADVICE_JSON_H
 
 #include <jansson.h>
+#include <stdio.h>
 
 #include "advise/advice.h"
 
@@ -14,8 +15,5 @@ json_t *advice_json_of_layers(const struct advice *advice);
 
 /* The whole output of `dnntrace advise`, whose run is made up of one typed shape. */
 void advice_print_shape_json(FILE *out, const struct advice *advice, const struct run *run);
-
-/* Null if there is no figure. */
-json_t *json_of_speedup(struct speedup speedup);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "model/phrase.h"
 #include "model/words.h"
+#include "render/run_words.h"
 
 #define INDENT "   "
 
@@ -153,8 +154,7 @@ static void print_layer(struct page *page, const struct advice *advice, guint in
     page_text(page, TONE_STRONG, word_printf("%u. ", index + 1), "%s", shape);
     if (layer->time_ns)
         page_text(page, TONE_FAINT, INDENT, "%s, %s of %s time (%s of cuDNN's)", calls.text,
-                  phrase_duration((double)layer->time_ns).text,
-                  advice->clock == RUN_CLOCK_GPU ? "GPU" : "host",
+                  phrase_duration((double)layer->time_ns).text, words_clock(advice->clock),
                   phrase_share((double)layer->time_ns / (double)advice->total_ns).text);
     else
         page_text(page, TONE_FAINT, INDENT, "%s, not timed", calls.text);

@@ -5,6 +5,7 @@
 #include "diff/words.h"
 #include "model/words.h"
 #include "render/html_parts.h"
+#include "render/run_words.h"
 
 static enum tone tone_of(const struct change *change)
 {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "render/json_values.h"
+#include "render/json_writer.h"
 
 static json_t *json_of_real(double number)
 {

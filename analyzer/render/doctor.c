@@ -1,6 +1,7 @@
 #include "render/doctor.h"
 
 #include "render/json_values.h"
+#include "render/json_writer.h"
 #include "render/page.h"
 
 #define LEAD "%-9s"

@@ -2,8 +2,8 @@
 #ifndef RENDER_HTML_PARTS_H
 #define RENDER_HTML_PARTS_H
 
+#include "render/figures.h"
 #include "render/html.h"
-#include "render/report_words.h"
 
 #define HTML_USUAL_ROWS 300
 #define HTML_CHART_ROWS 10

@@ -1,8 +1,8 @@
 #include "render/replay_json.h"
 
 #include "model/words.h"
-#include "render/advice_json.h"
 #include "render/json_values.h"
+#include "render/json_writer.h"
 
 static json_t *json_of_times(const int64_t *times, int count)
 {
@@ -55,14 +55,15 @@ static json_t *json_of_measurement(const struct measurement *measurement)
     return row;
 }
 
-json_t *replay_json(const struct measurements *measurements)
+void replay_render_json(FILE *out, const struct measurements *measurements)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < measurements->problems->len; i++)
         json_array_append_new(rows, json_of_measurement(measurements->problems->pdata[i]));
-    return json_pack("{s:i, s:o, s:o, s:o, s:b, s:o}", "schema", JSON_SCHEMA, "gpu",
-                     json_of_gpu(measurements->gpu), "cudnn_version",
-                     json_of_text(word_for_version(measurements->cudnn_version)), "library",
-                     json_of_text(measurements->library), "complete", measurements->complete,
-                     "measurements", rows);
+    json_t *document = json_pack("{s:i, s:o, s:o, s:o, s:b, s:o}", "schema", JSON_SCHEMA, "gpu",
+                                 json_of_gpu(measurements->gpu), "cudnn_version",
+                                 json_of_text(word_for_version(measurements->cudnn_version)),
+                                 "library", json_of_text(measurements->library), "complete",
+                                 measurements->complete, "measurements", rows);
+    json_print(out, document);
 }

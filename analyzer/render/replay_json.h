@@ -2,11 +2,10 @@
 #ifndef RENDER_REPLAY_JSON_H
 #define RENDER_REPLAY_JSON_H
 
-#include <jansson.h>
+#include <stdio.h>
 
 #include "model/measurement.h"
 
-/* A new reference. */
-json_t *replay_json(const struct measurements *measurements);
+void replay_render_json(FILE *out, const struct measurements *measurements);
 
 #endif

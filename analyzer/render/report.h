@@ -16,7 +16,6 @@ struct report {
     const GPtrArray *ops;     /* the run's, in the order asked for */
     const char *order;        /* as "calls"; null for time */
     const GPtrArray *caveats; /* sentences */
-    const char *range;        /* what it is limited to, or null */
     const char *scope;        /* every filter in force, as "range step, rank 2"; or null */
     size_t top;               /* the most rows of a table that a person is shown; 0 if not said */
 };

@@ -169,7 +169,7 @@ static void put_op(struct line line, const struct report *report, const GPtrArra
     const struct platform *platform = op->mixed_platforms ? &(struct platform){0} : &op->platform;
     put_text(&line, "gpu", platform->gpu ? platform->gpu->name : NULL);
     put_text(&line, "cudnn_version", word_for_version(platform->cudnn_version));
-    put_text(&line, "range", report->range);
+    put_text(&line, "range", report->run->range);
     fputs("\r\n", line.out);
 }
 

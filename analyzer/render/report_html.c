@@ -8,7 +8,9 @@
 #include "render/findings_text.h"
 #include "render/html_parts.h"
 #include "render/html_prose.h"
-#include "render/report_tables.h"
+#include "render/report_html_tables.h"
+#include "render/report_words.h"
+#include "render/run_words.h"
 
 #define LAYERS_IN_FULL 10
 #define CASES_IN_FULL 5

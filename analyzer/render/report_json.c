@@ -7,6 +7,7 @@
 #include "render/advice_json.h"
 #include "render/findings_json.h"
 #include "render/json_values.h"
+#include "render/json_writer.h"
 
 static json_t *json_of_count(uint64_t count)
 {

@@ -3,9 +3,11 @@
 
 #include "model/words.h"
 #include "render/advice_text.h"
+#include "render/figures.h"
 #include "render/findings_text.h"
 #include "render/page.h"
 #include "render/report_words.h"
+#include "render/run_words.h"
 
 #define LAYERS_IN_FULL 5
 #define MAIN_ROWS 20
@@ -166,7 +168,7 @@ static void print_table(struct page *page, const struct report *report)
 {
     size_t most = report_rows(report, MAIN_ROWS);
     bool present[FIGURE_COUNT];
-    figures_present(present, report, most);
+    figures_present(present, report->run, report->listed, most);
     GArray *rows = operation_rows(report, most, true);
     bool in_full = lay_out(rows, present, page->width).fits;
     if (!in_full) {

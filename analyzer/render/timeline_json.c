@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 
+#include "model/phrase.h"
 #include "model/words.h"
 #include "render/json_values.h"
-#include "render/report_words.h"
+#include "render/run_words.h"
 
 #define FIRST_TID 1000000 /* a viewer takes a tid that equals a pid for that main thread */
 

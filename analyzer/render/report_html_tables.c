@@ -1,9 +1,11 @@
-#include "render/report_tables.h"
+#include "render/report_html_tables.h"
 
 #include <inttypes.h>
 
 #include "model/words.h"
 #include "render/html_parts.h"
+#include "render/report_words.h"
+#include "render/run_words.h"
 
 #define LISTED_IN_ROW 12 /* shapes of one RNN layer, candidates, libraries */
 
@@ -83,7 +85,7 @@ static void put_operations(struct html *html, const struct report *report, size_
     bool present[FIGURE_COUNT];
     const char *columns[FIGURE_COUNT + 3] = {"operation", "algorithm"};
     int count = 2;
-    figures_present(present, report, most);
+    figures_present(present, report->run, report->listed, most);
     for (int column = 0; column < FIGURE_COUNT; column++) {
         if (present[column])
             columns[count++] = word_printf("#%s", figure_names[column]);

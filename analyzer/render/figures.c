@@ -1,0 +1,58 @@
+#include "render/figures.h"
+
+const char *const figure_names[] = {"total", "share", "calls",    "median",
+                                    "p95",   "first", "workspace"};
+
+static const struct figure no_figure = {{NO_FIGURE}, -1};
+
+struct figure figure_of_duration(double ns)
+{
+    return ns < 0 ? no_figure : (struct figure){phrase_duration(ns), ns};
+}
+
+struct figure figure_of_count(uint64_t count)
+{
+    return (struct figure){phrase_count(count), (double)count};
+}
+
+struct figure figure_of_planning(const struct selection *selection)
+{
+    return selection->host.count ? figure_of_duration((double)selection->host.total) : no_figure;
+}
+
+static struct figure quantile(const struct distribution *times,
+                              uint64_t (*take)(const struct distribution *))
+{
+    return times->count ? figure_of_duration((double)take(times)) : no_figure;
+}
+
+void figures_of_op(struct figure figures[FIGURE_COUNT], const struct run *run, const struct op *op,
+                   uint64_t run_total)
+{
+    const struct timing *timing = run_timing(run, op);
+    double total = timing_count(timing) ? (double)timing_total(timing) : -1;
+    figures[FIGURE_TOTAL] = figure_of_duration(total);
+    figures[FIGURE_SHARE] = no_figure;
+    if (total >= 0 && run_total)
+        figures[FIGURE_SHARE] = (struct figure){phrase_share(total / (double)run_total), total};
+    figures[FIGURE_CALLS] = figure_of_count(op->count);
+    figures[FIGURE_MEDIAN] = quantile(&timing->steady, distribution_median);
+    figures[FIGURE_P95] = quantile(&timing->steady, distribution_p95);
+    figures[FIGURE_FIRST] = quantile(&timing->first, distribution_median);
+    figures[FIGURE_WORKSPACE] = (struct figure){phrase_bytes(op->workspace), (double)op->workspace};
+}
+
+void figures_present(bool present[FIGURE_COUNT], const struct run *run, const GPtrArray *groups,
+                     size_t rows)
+{
+    uint64_t total = run_total_ns(run);
+    for (int column = 0; column < FIGURE_COUNT; column++)
+        present[column] = false;
+    for (guint i = 0; i < MIN(groups->len, rows); i++) {
+        const struct group *group = groups->pdata[i];
+        struct figure figures[FIGURE_COUNT];
+        figures_of_op(figures, run, &group->sum, total);
+        for (int column = 0; column < FIGURE_COUNT; column++)
+            present[column] |= figures[column].value >= 0;
+    }
+}

@@ -1,0 +1,39 @@
+/* The figures in a report's tables, each as it is shown and as it is sorted. */
+#ifndef RENDER_FIGURES_H
+#define RENDER_FIGURES_H
+
+#include "model/phrase.h"
+
+#define NO_FIGURE "-"
+
+enum figure_column {
+    FIGURE_TOTAL,
+    FIGURE_SHARE,
+    FIGURE_CALLS,
+    FIGURE_MEDIAN,
+    FIGURE_P95,
+    FIGURE_FIRST,
+    FIGURE_WORKSPACE,
+    FIGURE_COUNT,
+};
+
+struct figure {
+    struct phrase phrase;
+    double value; /* negative if it is unknown; the phrase is then NO_FIGURE */
+};
+
+extern const char *const figure_names[FIGURE_COUNT];
+
+struct figure figure_of_duration(double ns);
+struct figure figure_of_count(uint64_t count);
+struct figure figure_of_planning(const struct selection *selection);
+
+/* An op's row, by the run's clock. `run_total` is run_total_ns(), which is slow to find. */
+void figures_of_op(struct figure figures[FIGURE_COUNT], const struct run *run, const struct op *op,
+                   uint64_t run_total);
+
+/* Which columns have a figure in any of the first `rows` groups. */
+void figures_present(bool present[FIGURE_COUNT], const struct run *run, const GPtrArray *groups,
+                     size_t rows);
+
+#endif
