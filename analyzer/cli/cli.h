@@ -36,9 +36,6 @@ int cli_parse_word(const char *option, const char *text, const char *const *word
 int64_t cli_parse_integer(const char *option, const char *text, int64_t least, int64_t most);
 double cli_parse_number(const char *option, const char *text, double least, double most);
 
-/* The word that `typed` is most likely a slip for, or null. `words` ends with null. */
-const char *cli_nearest(const char *typed, const char *const *words);
-
 /* Whether two paths lead to one file or folder. */
 bool cli_same_file(const char *left, const char *right);
 

@@ -6,6 +6,8 @@
 
 #include "cli/cli.h"
 
+#include "cli/spelling.h"
+
 extern const struct verb record_verb, report_verb, diff_verb, advise_verb, replay_verb,
     timeline_verb, doctor_verb;
 
@@ -34,7 +36,7 @@ static const struct verb *find_verb(const char *name)
             return verbs[i];
         names[i] = verbs[i]->name;
     }
-    const char *nearest = cli_nearest(name, names);
+    const char *nearest = spelling_nearest(name, names);
     if (nearest)
         cli_misuse("unknown verb '%s'; did you mean '%s'?", name, nearest);
     cli_misuse("unknown verb '%s'", name);

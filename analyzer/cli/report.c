@@ -5,6 +5,7 @@
 #include "advise/measured.h"
 #include "cli/output.h"
 #include "cli/reading.h"
+#include "cli/sorting.h"
 #include "findings/findings.h"
 #include "model/caveats.h"
 #include "model/group.h"
@@ -34,18 +35,6 @@ static const struct format {
     {"csv", report_render_csv},
     {"html", report_render_html},
 };
-
-enum sort_key {
-    SORT_TIME,
-    SORT_CALLS,
-    SORT_MEDIAN,
-    SORT_P95,
-    SORT_WORKSPACE,
-    SORT_KIND,
-};
-
-static const char *const sort_names[] = {"time",      "calls", "median", "p95",
-                                         "workspace", "kind",  NULL};
 
 struct request {
     const struct format *format;
@@ -111,44 +100,6 @@ static struct request parse(int argc, char **argv)
     return request;
 }
 
-/* Negative if it is unknown, which puts it last. */
-static double sort_figure(const struct request *request, const struct op *op)
-{
-    const struct distribution *steady = &run_timing(request->report.run, op)->steady;
-    if (request->sort == SORT_CALLS)
-        return (double)op->count;
-    if (request->sort == SORT_WORKSPACE)
-        return (double)op->workspace;
-    if (!steady->count)
-        return -1;
-    return (double)(request->sort == SORT_MEDIAN ? distribution_median(steady)
-                                                 : distribution_p95(steady));
-}
-
-/* Of ops, or of groups, which begin with their sum. Ties keep their order, the costliest first. */
-static int in_order_asked(const void *left, const void *right, void *data)
-{
-    const struct request *request = data;
-    const struct op *a = *(struct op *const *)left, *b = *(struct op *const *)right;
-    if (request->sort == SORT_KIND)
-        return strcmp(a->problem.kind, b->problem.kind);
-    double first = sort_figure(request, a), second = sort_figure(request, b);
-    return ORDER(second, first);
-}
-
-static GPtrArray *arrange(const GPtrArray *rows, bool with_trials, struct request *request)
-{
-    GPtrArray *arranged = g_ptr_array_new();
-    for (guint i = 0; i < rows->len; i++) {
-        const struct op *op = rows->pdata[i];
-        if (with_trials || op->trials < op->count)
-            g_ptr_array_add(arranged, rows->pdata[i]);
-    }
-    if (request->sort != SORT_TIME)
-        g_ptr_array_sort_with_data(arranged, in_order_asked, request);
-    return arranged;
-}
-
 static void render(FILE *out, const void *data)
 {
     const struct request *request = data;
@@ -157,16 +108,12 @@ static void render(FILE *out, const void *data)
 
 static int show(struct request *request, const struct run *run, const struct measurements *measured)
 {
-    const char *order = request->sort == SORT_TIME ? NULL : sort_names[request->sort];
-    if (!order && run->clock == RUN_CLOCK_NONE)
-        request->sort = SORT_CALLS;
-    request->report.run = run;
     struct advice *advice = advice_for_run(run, measured);
     g_autoptr(GPtrArray) findings = findings_of_run(run);
     g_autoptr(GPtrArray) caveats = caveats_of_run(run);
     g_autoptr(GPtrArray) groups = groups_of_run(run);
-    g_autoptr(GPtrArray) listed = arrange(groups, false, request);
-    g_autoptr(GPtrArray) ops = arrange(run->ops, true, request);
+    g_autoptr(GPtrArray) listed = sorted_rows(groups, run, request->sort, false);
+    g_autoptr(GPtrArray) ops = sorted_rows(run->ops, run, request->sort, true);
     request->report = (struct report){
         .run = run,
         .advice = advice,
@@ -174,7 +121,7 @@ static int show(struct request *request, const struct run *run, const struct mea
         .groups = groups,
         .listed = listed,
         .ops = ops,
-        .order = order,
+        .order = request->sort == SORT_TIME ? NULL : sort_names[request->sort],
         .caveats = caveats,
         .scope = reading_scope(run),
         .top = request->top,
