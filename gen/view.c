@@ -149,6 +149,28 @@ static json_t *view_functions(json_t *api)
  * "constant" marks the enumerators that mean one value in every major, and so can be in a header.
  * "label" marks the first name of each value: CTF would print aliases side by side.
  */
+/* The length of the words that all of an enum's names for values start with. */
+static int shared_prefix(json_t *enumerators)
+{
+    const char *first = NULL;
+    size_t i, shared = 0;
+    json_t *entry;
+    json_array_foreach(enumerators, i, entry) {
+        const char *name = text_at(entry, "name");
+        if (!json_is_true(json_object_get(entry, "label")) && !json_object_get(entry, "alias"))
+            continue;
+        if (!first) {
+            first = name;
+            shared = strlen(name);
+        }
+        while (strncmp(first, name, shared) != 0)
+            shared--;
+    }
+    while (shared && first[shared - 1] != '_')
+        shared--;
+    return (int)shared;
+}
+
 static json_t *view_enum(const char *type, json_t *enumerators)
 {
     for (size_t i = 0; i < json_array_size(enumerators); i++) {
@@ -171,7 +193,8 @@ static json_t *view_enum(const char *type, json_t *enumerators)
         json_object_set_new(entry, "constant", json_boolean(constant));
         json_object_set_new(entry, "label", json_boolean(label));
     }
-    return json_pack("{s:s, s:O}", "type", type, "enumerators", enumerators);
+    return json_pack("{s:s, s:i, s:O}", "type", type, "prefix", shared_prefix(enumerators),
+                     "enumerators", enumerators);
 }
 
 static json_t *view_soname(const char *soname, size_t door, json_t *functions)

@@ -1,16 +1,53 @@
 /* The stubs that entry.h describes, for x86-64. */
 #include <cet.h>
 
+#include "base/thread.h"
+#include "bind/shortcut.h"
 #include "entry.h"
 
     .text
 
-/* r11 is scratch at a call, and carries door and function to `enter`. */
-.macro STUB door, function
+#define GATE_SIZE 128
+
+/* r10 and r11 are scratch at a call. r11 carries the stub's number. */
+.macro STUB door, function, target
     _CET_ENDBR
-    movl $(((\door) << 16) | (\function)), %r11d
-    jmp enter
+    movl $STUB_NUMBER((\door), (\function)), %r11d
+    jmp \target
 .endm
+
+.macro CUDNN_STUB door, function
+    STUB \door, \function, (gates + GATE_SIZE * (\function))
+.endm
+
+/* Lets a call through to its wrapper if the thread's shortcut fits it. Any other goes to `enter`. */
+.macro GATE name, function
+    .set shortcut, SHORTCUT_SIZE * \function
+    .org gates + GATE_SIZE * \function, 0xcc
+    movq this_thread@gottpoff(%rip), %r10
+    cmpl $0, %fs:THREAD_DEPTH(%r10)
+    jne 2f
+    movq %fs:THREAD_LEDGER(%r10), %r10
+    testq %r10, %r10
+    jz 2f
+    addq shortcut_epoch(%rip), %r11
+    cmpq %r11, shortcut + SHORTCUT_TAG(%r10)
+    jne 2f
+    movq (%rsp), %r11
+    subq shortcut + SHORTCUT_CALLERS_START(%r10), %r11
+    cmpq shortcut + SHORTCUT_CALLERS_SIZE(%r10), %r11
+    jb wrap_\name
+    movl shortcut + SHORTCUT_TAG(%r10), %r11d
+2:  jmp enter
+.endm
+
+    .balign GATE_SIZE
+    .type gates, @function
+gates:
+    .cfi_startproc
+#include "dnn_gates.inc"
+    .cfi_endproc
+    .size gates, . - gates
 
 /*
  * No export is the default version of its name. That hides it from dlsym and from references that
@@ -22,7 +59,7 @@
     .type export_\door\()_\name, @function
     .symver export_\door\()_\name, \name\()@\version
 export_\door\()_\name:
-    STUB \door, \function
+    CUDNN_STUB \door, \function
 .endm
 
 #include "dnn_exports.inc"
@@ -33,7 +70,7 @@ export_\door\()_\name:
     .globl \name
     .type \name, @function
 \name:
-    STUB DOOR_HOOK, hook_number
+    STUB DOOR_HOOK, hook_number, enter
     .set hook_number, hook_number + 1
 .endm
 
@@ -52,7 +89,7 @@ unexported_stubs:
     .set stub_number, 0
 .rept (DOOR_HOOK - DOOR_UNVERSIONED) * DNN_FUNCTION_COUNT
     .balign STUB_SIZE
-    STUB (DOOR_UNVERSIONED + stub_number / DNN_FUNCTION_COUNT), (stub_number % DNN_FUNCTION_COUNT)
+    CUDNN_STUB (DOOR_UNVERSIONED + stub_number / DNN_FUNCTION_COUNT), (stub_number % DNN_FUNCTION_COUNT)
     .set stub_number, stub_number + 1
 .endr
 

@@ -3,7 +3,8 @@
  *
  * Each is a stub that names itself by a door and a function, asks dispatch() where to go, and jumps
  * there with the caller's registers and stack as they were. So a call that is not traced reaches
- * its target untouched whatever its signature, and dlsym still sees who called it.
+ * its target untouched whatever its signature, and dlsym still sees who called it. A traced call
+ * that is like the thread's last of its function need not ask; see bind/shortcut.h.
  */
 #ifndef SHIM_ENTRY_H
 #define SHIM_ENTRY_H
@@ -17,6 +18,7 @@
 #define DOOR_HOOK (DOOR_FIRST_LIBRARY + LIBRARY_SLOTS)
 
 #define STUB_SIZE 16
+#define STUB_NUMBER(door, function) (((door) << 16) | (function))
 
 /* The libc functions behind DOOR_HOOK, whose function numbers are their places here. */
 /* clang-format off */

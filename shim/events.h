@@ -134,6 +134,7 @@ struct candidate_event {
 struct end_event {
     struct stamp stamp;
     uint64_t id;
+    uint32_t cudnn_version; /* a library's first call opens before its version is known */
     int32_t status;
     uint64_t host_ns;
     enum trace_timing timing;

@@ -9,31 +9,27 @@
 #define MAX_VALUE 64
 
 static const struct dnn_enumerator layout_names[] = {
-    {"NCHW", LAYOUT_NCHW, 0},
-    {"NHWC", LAYOUT_NHWC, 0},
-    {"NCHW_VECT_C", LAYOUT_NCHW_VECT_C, 0},
-    {"strided", LAYOUT_STRIDED, 0},
+    {"NCHW", LAYOUT_NCHW, 0, 0},
+    {"NHWC", LAYOUT_NHWC, 0, 0},
+    {"NCHW_VECT_C", LAYOUT_NCHW_VECT_C, 0, 0},
+    {"strided", LAYOUT_STRIDED, 0, 0},
     {0},
 };
 
 static const struct {
     const struct dnn_enumerator *names;
-    const char *prefix;
     bool lower_case;
 } sets[] = {
-    [WORDS_DTYPE] = {cudnnDataType_t_names, "CUDNN_DATA_", true},
-    [WORDS_CELL] = {cudnnRNNMode_t_names, "CUDNN_", true},
-    [WORDS_BIAS] = {cudnnRNNBiasMode_t_names, "", true},
-    [WORDS_MATH_TYPE] = {cudnnMathType_t_names, "CUDNN_", false},
-    [WORDS_RNN_ALGO] = {cudnnRNNAlgo_t_names, "CUDNN_RNN_ALGO_", false},
-    [WORDS_CONV_FORWARD_ALGO] = {cudnnConvolutionFwdAlgo_t_names, "CUDNN_CONVOLUTION_FWD_ALGO_",
-                                 false},
-    [WORDS_CONV_BACKWARD_DATA_ALGO] = {cudnnConvolutionBwdDataAlgo_t_names,
-                                       "CUDNN_CONVOLUTION_BWD_DATA_ALGO_", false},
-    [WORDS_CONV_BACKWARD_FILTER_ALGO] = {cudnnConvolutionBwdFilterAlgo_t_names,
-                                         "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_", false},
-    [WORDS_KNOB] = {cudnnBackendKnobType_t_names, "CUDNN_KNOB_TYPE_", false},
-    [WORDS_LAYOUT] = {layout_names, "", false},
+    [WORDS_DTYPE] = {cudnnDataType_t_names, true},
+    [WORDS_CELL] = {cudnnRNNMode_t_names, true},
+    [WORDS_BIAS] = {cudnnRNNBiasMode_t_names, true},
+    [WORDS_MATH_TYPE] = {cudnnMathType_t_names, false},
+    [WORDS_RNN_ALGO] = {cudnnRNNAlgo_t_names, false},
+    [WORDS_CONV_FORWARD_ALGO] = {cudnnConvolutionFwdAlgo_t_names, false},
+    [WORDS_CONV_BACKWARD_DATA_ALGO] = {cudnnConvolutionBwdDataAlgo_t_names, false},
+    [WORDS_CONV_BACKWARD_FILTER_ALGO] = {cudnnConvolutionBwdFilterAlgo_t_names, false},
+    [WORDS_KNOB] = {cudnnBackendKnobType_t_names, false},
+    [WORDS_LAYOUT] = {layout_names, false},
 };
 
 /* Where the field has a commoner word than cuDNN's. */
@@ -53,7 +49,7 @@ static const char *spell(enum word_set set, const char *name)
         if (strcmp(name, renamed[i][0]) == 0)
             return g_intern_static_string(renamed[i][1]);
     }
-    const char *word = dnn_strip(name, sets[set].prefix);
+    const char *word = name + sets[set].names->prefix;
     g_autofree char *lower = g_ascii_strdown(word, -1);
     return g_intern_string(sets[set].lower_case ? lower : word);
 }

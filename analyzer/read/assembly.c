@@ -112,13 +112,15 @@ void assembly_add_candidate(struct assembly *assembly, uint64_t id, struct candi
     g_array_append_val(piece->call.candidates, candidate);
 }
 
-void assembly_end(struct assembly *assembly, uint64_t id, int64_t status, int64_t host_ns,
-                  enum trace_timing timing)
+void assembly_end(struct assembly *assembly, uint64_t id, uint32_t cudnn_version, int64_t status,
+                  int64_t host_ns, enum trace_timing timing)
 {
     struct piece *piece = find(assembly, id);
     if (!piece)
         return;
     struct call *call = &piece->call;
+    if (!call->platform.cudnn_version)
+        call->platform.cudnn_version = cudnn_version;
     call->unfinished = false;
     call->failure = failure_of(call, status);
     call->host_ns = host_ns;

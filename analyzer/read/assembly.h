@@ -16,8 +16,8 @@ void assembly_open(struct assembly *assembly, uint64_t id, const struct call *ca
 /* These ignore a call whose opening was not seen. Statuses are cuDNN's numbers. */
 void assembly_add_candidate(struct assembly *assembly, uint64_t id, struct candidate candidate,
                             int64_t status);
-void assembly_end(struct assembly *assembly, uint64_t id, int64_t status, int64_t host_ns,
-                  enum trace_timing timing);
+void assembly_end(struct assembly *assembly, uint64_t id, uint32_t cudnn_version, int64_t status,
+                  int64_t host_ns, enum trace_timing timing);
 void assembly_set_gpu_time(struct assembly *assembly, uint64_t id, int64_t gpu_ns);
 
 /* Delivers what is left, in the order in which it began. */

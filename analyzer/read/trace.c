@@ -222,9 +222,10 @@ static void on_candidate(void *reader, const struct ctf_event *event)
 
 static void on_end(void *reader, const struct ctf_event *event)
 {
-    struct assembly *assembly = source_of(reader, event)->assembly;
-    if (assembly)
-        assembly_end(assembly, (uint64_t)ctf_integer(event, F_id), ctf_integer(event, F_status),
+    const struct source *source = source_of(reader, event);
+    if (source->assembly)
+        assembly_end(source->assembly, (uint64_t)ctf_integer(event, F_id),
+                     note_version(source->process, event), ctf_integer(event, F_status),
                      ctf_integer(event, F_host_ns),
                      (enum trace_timing)ctf_integer(event, F_timing));
 }

@@ -1,5 +1,5 @@
 /*
- * Every process-wide lock of the shim, so that a fork can take them all and hand the child a
+ * Every process-wide mutex of the shim, so that a fork can take them all and hand the child a
  * consistent state. A thread that needs two takes them in the order of this list. None is ever
  * held across a call into cuDNN or the dynamic loader's dlopen and dlsym.
  */
@@ -8,16 +8,13 @@
 
 #include <stdbool.h>
 
-#define DESCRIPTOR_SHARDS 32
-
 enum lock {
     LOCK_ANNOUNCE,
     LOCK_ROUTES,
     LOCK_BACKEND,
     LOCK_THREADS,
     LOCK_HANDLES,
-    LOCK_DESCRIPTORS, /* the first of DESCRIPTOR_SHARDS */
-    LOCK_COUNT = LOCK_DESCRIPTORS + DESCRIPTOR_SHARDS,
+    LOCK_COUNT,
 };
 
 void lock(enum lock which);

@@ -2,20 +2,27 @@
 #ifndef SHIM_THREAD_H
 #define SHIM_THREAD_H
 
+#define THREAD_DEPTH 0
+#define THREAD_LEDGER 8
+
+#ifndef __ASSEMBLER__
+
+#include <stddef.h>
+
 struct thread_state {
-    int depth; /* above 0 inside a wrapper: whatever calls cuDNN then is not the program */
-
-    /* Left by the router for the wrapper that it jumps to. */
-    struct library *library;
-    void *real;
-
-    int stalls;                 /* see trace/tracer.c */
+    int depth;             /* above 0 inside a wrapper: who calls cuDNN then is not the program */
+    int stalls;            /* see trace/tracer.c */
+    struct ledger *ledger; /* see trace/ledger.h */
+    int *errno_address;    /* set with the ledger; spares each call one into libc */
     unsigned long long last_id; /* see trace/operation.c */
-    struct client *client;      /* the object that called last; see bind/route.c */
-    struct ledger *ledger;      /* see trace/ledger.h */
     char *kept_dlerror;         /* see bind/loader.c */
 };
 
+_Static_assert(offsetof(struct thread_state, depth) == THREAD_DEPTH &&
+                   offsetof(struct thread_state, ledger) == THREAD_LEDGER,
+               "as entry.S reads it");
+
 extern __thread struct thread_state this_thread __attribute__((tls_model("initial-exec")));
 
+#endif
 #endif

@@ -44,3 +44,11 @@ bool memory_is_readable(const void *start, size_t size)
     errno = saved_errno;
     return readable;
 }
+
+/* Not through libc, where a sleep is a point at which the thread can be cancelled. */
+void nap(long ns)
+{
+    int saved_errno = errno;
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = ns}, NULL);
+    errno = saved_errno;
+}

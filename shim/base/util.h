@@ -29,11 +29,22 @@ void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2))
 /* Whether the bytes can be read: for pointers that cuDNN has not accepted, and may be wild. */
 bool memory_is_readable(const void *start, size_t size);
 
+/* Sleeps for less than a second. */
+void nap(long ns);
+
 static inline uint64_t now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Good to a few milliseconds, and much quicker to read. */
+static inline int64_t coarse_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 #endif

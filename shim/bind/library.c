@@ -1,7 +1,8 @@
 #include "bind/library.h"
 
 #include "base/locks.h"
-#include "base/thread.h"
+#include "bind/loader.h"
+#include "bind/shortcut.h"
 #include "common/names.h"
 #include "dnn_prototypes.h"
 #include "trace/announce.h"
@@ -66,48 +67,67 @@ static void warn_unsupported(int major, const char *path)
               major);
 }
 
+/*
+ * The main library of cuDNN 8 or 9 only forwards, to sub-libraries that it opens at its first call.
+ * If it cannot, most functions return an error, but cudnnGetVersion aborts. So it is never asked.
+ */
+static void *version_function_of(const struct object *object)
+{
+    const char *name = object_name(object);
+    bool forwards = dnn_major_in_name(name) >= 8 && !strstr(name, "libcudnn_") &&
+                    image_imports(&object->image, "dlopen");
+    return forwards ? NULL : symbol_find(&object->image, "cudnnGetVersion", NULL);
+}
+
+struct version_search {
+    int major;
+    void *function;
+};
+
 /* Of the sub-libraries only one has cudnnGetVersion, and not all depend on that one. */
 static bool find_version_function(const struct object *object, void *data)
 {
-    void **search = data; /* the name of the library that asks, then the answer */
-    if (!object_is_cudnn(object) ||
-        dnn_major_in_name(object_name(object)) != dnn_major_in_name(search[0]))
-        return false;
-    search[1] = symbol_find(&object->image, "cudnnGetVersion", NULL);
-    return search[1];
+    struct version_search *search = data;
+    if (object_is_cudnn(object) && dnn_major_in_name(object_name(object)) == search->major)
+        search->function = version_function_of(object);
+    return search->function;
 }
 
-static uint32_t ask_version(const struct library *library)
+static void refuse(struct library *library, int major)
+{
+    library->refused = true;
+    shortcuts_expire();
+    warn_unsupported(major, library->path);
+}
+
+void library_learn_version(struct library *library)
 {
     struct object object;
     if (!object_containing(library->start, &object))
-        return 0;
-    void *search[] = {(void *)object_name(&object),
-                      symbol_find(&object.image, "cudnnGetVersion", NULL)};
-    if (search[1] || objects_each(find_version_function, search))
-        return (uint32_t)((cudnnGetVersion_fn *)search[1])();
-    int major = dnn_major_in_name(search[0]);
-    return (uint32_t)major * (major >= 9 ? 10000 : 1000);
+        return;
+    struct version_search search = {dnn_major_in_name(object_name(&object)),
+                                    version_function_of(&object)};
+    if (search.major && !dnn_major_is_supported(search.major)) {
+        refuse(library, search.major);
+    } else if (search.function || objects_each(find_version_function, &search)) {
+        struct loader_state state = loader_enter();
+        size_t version = ((cudnnGetVersion_fn *)search.function)();
+        loader_leave(state);
+        if (dnn_major_is_supported(dnn_release_of(version).major))
+            library->version = (uint32_t)version;
+        else
+            refuse(library, dnn_release_of(version).major);
+        announce_soon();
+    } else if (!search.major) {
+        refuse(library, 0);
+    }
 }
 
 bool library_is_supported(struct library *library)
 {
-    if (!library->version && !library->refused) {
-        /* What this does to errno and dlerror stands: the program's first call would have done it.
-         */
-        this_thread.depth++;
-        uint32_t version = ask_version(library);
-        this_thread.depth--;
-        int major = dnn_release_of(version).major;
-        if (dnn_major_is_supported(major)) {
-            library->version = version;
-            announce_note_library();
-        } else {
-            library->refused = true;
-            warn_unsupported(major, library->path);
-        }
-    }
-    return library->version;
+    if (!library->version && !library->refused)
+        library_learn_version(library);
+    return !library->refused;
 }
 
 void library_forget_unloaded(void)

@@ -11,7 +11,7 @@
 #include "entry.h"
 
 struct library {
-    _Atomic uint32_t version; /* cudnnGetVersion(); 0 until a call has shown it to be supported */
+    _Atomic uint32_t version; /* cudnnGetVersion(); 0 while unknown, or if it is not supported */
     _Atomic bool refused;     /* its version is not supported */
     _Atomic bool loaded;
     uintptr_t start;
@@ -28,7 +28,11 @@ struct library *library_bind(const struct object *object, unsigned function, voi
 /* What to hand out in place of a cuDNN function's address: a stub, or failing that the address. */
 void *library_stub(const struct object *object, unsigned function, void *address);
 
-/* Asks the library for its version, the first time, and says whether it can be traced. */
+/* Sets `version` or `refused` if that can be done safely, which may be only after the first call.
+ */
+void library_learn_version(struct library *library);
+
+/* Whether it can be traced: by its version or, until that is known, by its name. */
 bool library_is_supported(struct library *library);
 
 /* Frees the slots of the libraries that are no longer loaded. */

@@ -16,6 +16,7 @@
 #include "bind/loader.h"
 #include "bind/scope.h"
 #include "trace/announce.h"
+#include "trace/ledger.h"
 #include "trace/lifecycle.h"
 #include "trace/tracer.h"
 
@@ -40,6 +41,7 @@ struct client {
 extern void *const dnn_wrappers[DNN_FUNCTION_COUNT];
 
 static struct client *_Atomic clients;
+_Atomic uint64_t shortcut_epoch;
 
 static bool client_holds(const struct client *client, uintptr_t address)
 {
@@ -127,33 +129,35 @@ __attribute__((noinline)) static struct route learn_route(unsigned door, unsigne
     return route;
 }
 
-static struct route linked_route(unsigned door, unsigned function, uintptr_t caller)
+static struct route linked_route(unsigned door, unsigned function, uintptr_t caller,
+                                 struct shortcut *shortcut)
 {
-    struct client *client = this_thread.client;
-    if (UNLIKELY(!client || !client_holds(client, caller)))
-        this_thread.client = client = client_find(caller);
+    const struct client *client = client_find(caller);
     void *real = client ? client->routes[door][function].real : NULL;
-    if (UNLIKELY(!real))
+    if (!real)
         return learn_route(door, function, caller);
+    shortcut->callers_start = PEEK(client->start);
+    shortcut->callers_size = PEEK(client->size);
     return (struct route){real, PEEK(client->routes[door][function].library)};
 }
 
 void *route_call(unsigned door, unsigned function, uintptr_t caller)
 {
+    struct shortcut shortcut = {.tag = STUB_NUMBER(door, function) + shortcut_epoch};
     struct route route;
     if (door < DOOR_FIRST_LIBRARY) {
-        route = linked_route(door, function, caller);
+        route = linked_route(door, function, caller, &shortcut);
     } else {
         route.library = &libraries[door - DOOR_FIRST_LIBRARY];
         route.real = PEEK(route.library->functions[function]);
+        shortcut.callers_size = UINTPTR_MAX;
     }
-    if (!route.library || this_thread.depth)
+    if (!route.library || this_thread.depth || !library_is_supported(route.library) ||
+        !tracer_attach_thread())
         return route.real;
-    if (UNLIKELY(!PEEK(route.library->version) || !this_thread.ledger) &&
-        !(library_is_supported(route.library) && tracer_attach_thread()))
-        return route.real;
-    this_thread.library = route.library;
-    this_thread.real = route.real;
+    shortcut.real = route.real;
+    shortcut.library = route.library;
+    this_thread.ledger->shortcuts[function] = shortcut;
     return dnn_wrappers[function];
 }
 
@@ -186,6 +190,7 @@ EXPORTED int dlclose(void *handle)
     library_forget_unloaded();
     for (struct client *client = clients; client; client = client->next)
         drop_stale_routes(client);
+    shortcuts_expire();
     errno = saved_errno;
     return result;
 }

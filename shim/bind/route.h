@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* The address to jump to: the function's wrapper, set up in this_thread, or the real function. */
+/* The address to jump to: the function's wrapper, with its shortcut set, or the real function. */
 void *route_call(unsigned door, unsigned function, uintptr_t caller);
 
 #endif

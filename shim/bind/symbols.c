@@ -45,6 +45,20 @@ bool image_needs(const struct image *image, const char *soname)
     return false;
 }
 
+/* Undefined symbols come before those that a GNU hash table holds. */
+bool image_imports(const struct image *image, const char *name)
+{
+    const uint32_t *table = image_table(image, DT_GNU_HASH);
+    table = table ? table : image_table(image, DT_HASH);
+    const ElfW(Sym) *symbols = image_table(image, DT_SYMTAB);
+    const char *strings = image_table(image, DT_STRTAB);
+    for (uint32_t index = 1; table && index < table[1]; index++) {
+        if (symbols[index].st_shndx == SHN_UNDEF && same(strings + symbols[index].st_name, name))
+            return true;
+    }
+    return false;
+}
+
 static bool has_version(const struct image *image, uint32_t index, const char *version)
 {
     const ElfW(Versym) *versions = image_table(image, DT_VERSYM);

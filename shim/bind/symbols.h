@@ -22,6 +22,7 @@ const void *image_table(const struct image *image, ElfW(Sxword) tag);
 
 const char *image_soname(const struct image *image);
 bool image_needs(const struct image *image, const char *soname);
+bool image_imports(const struct image *image, const char *name);
 
 /* The function that a reference with this version, or with none, would bind to in the object. */
 void *symbol_find(const struct image *image, const char *name, const char *version);

@@ -1,5 +1,6 @@
 #include "gpu/handle.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/locks.h"
@@ -84,7 +85,7 @@ void handle_created(const struct call *call, const cudnnHandle_t *handle)
         return;
     add(*handle);
     if (call->recorded)
-        announce_if_due(now_ns());
+        announce_if_due();
 }
 
 /* In a forked child the parent's context may still seem current, and must not be touched. */

@@ -114,7 +114,7 @@ void describe_plan(const struct call *call, void *plan, const void *variant_pack
         read_digest(&digest, plan, true);
     }
     if (backend_node(variant_pack))
-        digest.summary.shape = shape_unknown();
+        shape_clear(&digest.summary.shape);
     emit(call, &digest);
 }
 

@@ -82,7 +82,7 @@ static void read_convolution(struct shape *shape, const struct node *conv,
         shape->stride.count == rank && shape->dilation.count == rank)
         shape->groups = (int32_t)(shape->x.at[1] / shape->w.at[1]);
     else
-        *shape = shape_unknown();
+        shape_clear(shape);
 }
 
 static const struct node *first_tensor(const struct node *operation)
@@ -141,7 +141,8 @@ static struct graph_operation read_operation(const struct node *operation)
 
 void summary_of_graph(struct summary *summary, const struct node *graph)
 {
-    *summary = (struct summary){.kind = "graph", .shape = shape_unknown()};
+    *summary = (struct summary){.kind = "graph"};
+    shape_clear(&summary->shape);
     const struct attribute *operations = node_children(graph, CUDNN_ATTR_OPERATIONGRAPH_OPS);
     struct graph_tally tally = {0};
     const struct node *lead = NULL;

@@ -176,6 +176,7 @@ EVENT(candidate,
 EVENT(end,
     STAMP(e->stamp)
     NUMBER(uint64_t, id, e->id)
+    NUMBER(uint32_t, cudnn_version, e->cudnn_version)
     CUDNN(cudnnStatus_t, status, e->status)
     NUMBER(uint64_t, host_ns, e->host_ns)
     OURS(timing, timing, e->timing))

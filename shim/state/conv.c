@@ -1,8 +1,7 @@
 #include "state/conv.h"
 
-#include <stdio.h>
+#include <string.h>
 
-#include "common/names.h"
 #include "state/layer.h"
 #include "state/tensor.h"
 #include "trace/operation.h"
@@ -10,14 +9,10 @@
 static const struct {
     const char *kind;
     const struct dnn_enumerator *algos;
-    const char *prefix;
 } passes[] = {
-    [CONV_FORWARD] = {"conv_forward", cudnnConvolutionFwdAlgo_t_names,
-                      "CUDNN_CONVOLUTION_FWD_ALGO_"},
-    [CONV_BACKWARD_DATA] = {"conv_backward_data", cudnnConvolutionBwdDataAlgo_t_names,
-                            "CUDNN_CONVOLUTION_BWD_DATA_ALGO_"},
-    [CONV_BACKWARD_FILTER] = {"conv_backward_filter", cudnnConvolutionBwdFilterAlgo_t_names,
-                              "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_"},
+    [CONV_FORWARD] = {"conv_forward", cudnnConvolutionFwdAlgo_t_names},
+    [CONV_BACKWARD_DATA] = {"conv_backward_data", cudnnConvolutionBwdDataAlgo_t_names},
+    [CONV_BACKWARD_FILTER] = {"conv_backward_filter", cudnnConvolutionBwdFilterAlgo_t_names},
 };
 
 const char *conv_kind(enum conv_pass pass)
@@ -28,8 +23,7 @@ const char *conv_kind(enum conv_pass pass)
 /* Empty, so unknown, for a value that is no algorithm. */
 static const char *algo_name(enum conv_pass pass, int algo)
 {
-    const char *name = dnn_enum_name(passes[pass].algos, 0, algo);
-    return name ? dnn_strip(name, passes[pass].prefix) : "";
+    return enumerator_name(passes[pass].algos, algo);
 }
 
 /* Group count and math type last through the main setters, so they start at creation. */
@@ -74,7 +68,7 @@ static void read_shape(struct shape *shape, const void *x_key, const void *w_key
                        const void *conv_key)
 {
     struct descriptor x, w, y, conv;
-    *shape = shape_unknown();
+    shape_clear(shape);
     if (!descriptor_get(conv_key, DESCRIPTOR_CONVOLUTION, &conv))
         return;
     const struct window_state *window = &conv.window;
@@ -88,11 +82,11 @@ static void read_shape(struct shape *shape, const void *x_key, const void *w_key
     shape->groups = window->groups;
     shape->layout = layout_among(x.tensor.layouts, y_layouts);
     shape->flipped = window->mode == CUDNN_CONVOLUTION;
-    shape->x = extent_of(x.tensor.dims, x.tensor.rank);
-    shape->w = extent_of(w.tensor.dims, w.tensor.rank);
-    shape->pad = extent_of(window->pad, window->rank);
-    shape->stride = extent_of(window->stride, window->rank);
-    shape->dilation = extent_of(window->size, window->rank);
+    extent_set(&shape->x, x.tensor.dims, x.tensor.rank);
+    extent_set(&shape->w, w.tensor.dims, w.tensor.rank);
+    extent_set(&shape->pad, window->pad, window->rank);
+    extent_set(&shape->stride, window->stride, window->rank);
+    extent_set(&shape->dilation, window->size, window->rank);
 }
 
 static void emit(const struct call *call, enum conv_pass pass, const struct shape *shape,

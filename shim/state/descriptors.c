@@ -2,92 +2,134 @@
 #include "state/descriptors.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "base/locks.h"
-#include "base/util.h"
+#include "base/seqlock.h"
 
-#define FIRST_CAPACITY 16
+#define SHARDS 128
+#define FIRST_CAPACITY 8
+#define WORD sizeof(uint64_t)
+#define WORDS_UP_TO(member) ((WORD + sizeof((struct descriptor){0}.member) + WORD - 1) / WORD)
+
+_Static_assert(offsetof(struct descriptor, handle) == WORD, "the type has the first word alone");
+
+static const uint8_t words_of[] = {
+    [DESCRIPTOR_HANDLE] = WORDS_UP_TO(handle),
+    [DESCRIPTOR_TENSOR] = WORDS_UP_TO(tensor),
+    [DESCRIPTOR_CONVOLUTION] = WORDS_UP_TO(window),
+    [DESCRIPTOR_POOLING] = WORDS_UP_TO(window),
+    [DESCRIPTOR_ACTIVATION] = WORDS_UP_TO(activation),
+    [DESCRIPTOR_DROPOUT] = WORDS_UP_TO(dropout),
+    [DESCRIPTOR_RNN] = WORDS_UP_TO(rnn),
+    [DESCRIPTOR_RNN_DATA] = WORDS_UP_TO(rnn_data),
+    [DESCRIPTOR_BACKEND] = WORDS_UP_TO(node),
+};
 
 struct slot {
-    const void *key; /* null if the slot is free */
-    struct descriptor value;
+    const void *_Atomic key; /* null if the slot is free */
+    _Atomic uint64_t words[sizeof(struct descriptor) / WORD];
+};
+
+struct table {
+    size_t mask;
+    struct table
+        *outgrown; /* kept, since a reader may still be in it; together no larger than this */
+    struct slot slots[];
 };
 
 static struct shard {
-    _Alignas(64) struct slot *slots;
-    size_t capacity, used;
-} shards[DESCRIPTOR_SHARDS];
+    _Alignas(64) struct seqlock lock;
+    struct table *_Atomic table;
+    size_t used;
+} shards[SHARDS];
 
 static size_t hash_of(const void *key)
 {
     return (size_t)((uintptr_t)key * 0x9e3779b97f4a7c15 >> 32);
 }
 
-static size_t home_of(const struct shard *shard, const void *key)
+static struct shard *shard_of(const void *key)
 {
-    return hash_of(key) / DESCRIPTOR_SHARDS & (shard->capacity - 1);
+    return &shards[hash_of(key) % SHARDS];
 }
 
-static struct shard *lock_shard(const void *key)
+static size_t home_of(const struct table *table, const void *key)
 {
-    size_t index = hash_of(key) % DESCRIPTOR_SHARDS;
-    lock(LOCK_DESCRIPTORS + index);
-    return &shards[index];
+    return hash_of(key) / SHARDS & table->mask;
 }
 
-static void unlock_shard(const struct shard *shard)
+/* The key's slot, or the free one where it would go. Half of a table is free at any moment. */
+static inline struct slot *probe(struct table *table, const void *key)
 {
-    unlock(LOCK_DESCRIPTORS + (shard - shards));
+    size_t at = home_of(table, key);
+    for (const void *held; (held = READ_GUARDED(table->slots[at].key)) && held != key;)
+        at = (at + 1) & table->mask;
+    return &table->slots[at];
 }
 
-/* The key's slot, or the free one where it would go. The shard must have slots. */
-static struct slot *probe(const struct shard *shard, const void *key)
+static inline struct slot *find(const struct shard *shard, const void *key)
 {
-    size_t at = home_of(shard, key);
-    while (shard->slots[at].key && shard->slots[at].key != key)
-        at = (at + 1) & (shard->capacity - 1);
-    return &shard->slots[at];
+    struct table *table = READ_GUARDED(shard->table);
+    struct slot *slot = table && key ? probe(table, key) : NULL;
+    return slot && READ_GUARDED(slot->key) ? slot : NULL;
 }
 
-static struct slot *find(const struct shard *shard, const void *key)
+static void copy_slot(struct slot *to, const struct slot *from)
 {
-    struct slot *slot = shard->used ? probe(shard, key) : NULL;
-    return slot && slot->key ? slot : NULL;
+    WRITE_GUARDED(to->key, PEEK(from->key));
+    for (size_t i = 0; i < words_of[PEEK(from->words[0])]; i++)
+        WRITE_GUARDED(to->words[i], PEEK(from->words[i]));
 }
 
-static bool make_room(struct shard *shard)
+static struct table *grow(struct table *old)
 {
-    if (shard->used < shard->capacity / 2)
-        return true;
-    struct shard old = *shard;
-    size_t capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
-    struct slot *slots = calloc(capacity, sizeof *slots);
-    if (!slots)
-        return false;
-    shard->slots = slots;
-    shard->capacity = capacity;
-    for (size_t i = 0; i < old.capacity; i++) {
-        if (old.slots[i].key)
-            *probe(shard, old.slots[i].key) = old.slots[i];
+    size_t capacity = old ? (old->mask + 1) * 2 : FIRST_CAPACITY;
+    struct table *table = calloc(1, sizeof *table + capacity * sizeof *table->slots);
+    if (!table)
+        return NULL;
+    table->mask = capacity - 1;
+    table->outgrown = old;
+    for (size_t i = 0; old && i <= old->mask; i++) {
+        const void *key = PEEK(old->slots[i].key);
+        if (key)
+            copy_slot(probe(table, key), &old->slots[i]);
     }
-    free(old.slots);
-    return true;
+    return table;
+}
+
+static struct slot *add(struct shard *shard, const void *key)
+{
+    struct table *table = PEEK(shard->table);
+    if (!table || shard->used > table->mask / 2) {
+        table = grow(table);
+        if (!table)
+            return NULL;
+        WRITE_GUARDED(shard->table, table);
+    }
+    struct slot *slot = probe(table, key);
+    WRITE_GUARDED(slot->key, key);
+    shard->used++;
+    return slot;
 }
 
 bool descriptor_put(const void *key, const struct descriptor *value)
 {
     if (!key)
         return false;
-    struct shard *shard = lock_shard(key);
+    struct shard *shard = shard_of(key);
+    seqlock_take(&shard->lock);
     struct slot *slot = find(shard, key);
-    if (!slot && make_room(shard)) {
-        slot = probe(shard, key);
-        slot->key = key;
-        shard->used++;
+    if (!slot)
+        slot = add(shard, key);
+    if (slot) {
+        WRITE_GUARDED(slot->words[0], value->type);
+        for (size_t i = 1, count = words_of[value->type]; i < count; i++) {
+            uint64_t word;
+            memcpy(&word, (const char *)value + i * WORD, WORD);
+            WRITE_GUARDED(slot->words[i], word);
+        }
     }
-    if (slot)
-        slot->value = *value;
-    unlock_shard(shard);
+    seqlock_release(&shard->lock);
     if (!slot)
         WARN_ONCE("out of memory; some operations will be of unknown shape");
     return slot;
@@ -95,34 +137,60 @@ bool descriptor_put(const void *key, const struct descriptor *value)
 
 bool descriptor_get(const void *key, enum descriptor_type type, struct descriptor *value)
 {
-    const struct shard *shard = lock_shard(key);
-    const struct slot *slot = find(shard, key);
-    bool known = slot && slot->value.type == type;
-    if (known)
-        *value = slot->value;
-    unlock_shard(shard);
-    return known;
+    const struct shard *shard = shard_of(key);
+    value->type = type;
+    for (;;) {
+        unsigned turn = seqlock_begin_reading(&shard->lock);
+        const struct slot *slot = find(shard, key);
+        bool known = slot && READ_GUARDED(slot->words[0]) == type;
+        for (size_t i = 1, count = known ? words_of[type] : 0; i < count; i++) {
+            uint64_t word = READ_GUARDED(slot->words[i]);
+            memcpy((char *)value + i * WORD, &word, WORD);
+        }
+        if (!seqlock_was_written(&shard->lock, turn))
+            return known;
+    }
 }
 
 /* Later entries of the same run move up into the gap, so that no tombstones pile up. */
-static void remove_slot(struct shard *shard, size_t gap)
+static void remove_slot(struct table *table, size_t gap)
 {
-    size_t mask = shard->capacity - 1;
-    for (size_t at = (gap + 1) & mask; shard->slots[at].key; at = (at + 1) & mask) {
-        if (((at - home_of(shard, shard->slots[at].key)) & mask) >= ((at - gap) & mask)) {
-            shard->slots[gap] = shard->slots[at];
+    size_t mask = table->mask;
+    const void *key;
+    for (size_t at = (gap + 1) & mask; (key = PEEK(table->slots[at].key)); at = (at + 1) & mask) {
+        if (((at - home_of(table, key)) & mask) >= ((at - gap) & mask)) {
+            copy_slot(&table->slots[gap], &table->slots[at]);
             gap = at;
         }
     }
-    shard->slots[gap].key = NULL;
-    shard->used--;
+    WRITE_GUARDED(table->slots[gap].key, NULL);
 }
 
+/* Most often there is nothing to forget, as of the thousands that cuDNN fills in for an RNN. */
 void descriptor_forget(const void *key)
 {
-    struct shard *shard = lock_shard(key);
+    struct shard *shard = shard_of(key);
+    unsigned turn = seqlock_begin_reading(&shard->lock);
+    if (!find(shard, key) && !seqlock_was_written(&shard->lock, turn))
+        return;
+    seqlock_take(&shard->lock);
     const struct slot *slot = find(shard, key);
-    if (slot)
-        remove_slot(shard, (size_t)(slot - shard->slots));
-    unlock_shard(shard);
+    if (slot) {
+        struct table *table = PEEK(shard->table);
+        remove_slot(table, (size_t)(slot - table->slots));
+        shard->used--;
+    }
+    seqlock_release(&shard->lock);
+}
+
+void descriptors_freeze(void)
+{
+    for (int i = 0; i < SHARDS; i++)
+        seqlock_take(&shards[i].lock);
+}
+
+void descriptors_thaw(void)
+{
+    for (int i = 0; i < SHARDS; i++)
+        seqlock_release(&shards[i].lock);
 }

@@ -59,4 +59,8 @@ bool descriptor_get(const void *key, enum descriptor_type type, struct descripto
 
 void descriptor_forget(const void *key);
 
+/* Around a fork, so that the child finds no entry half written. */
+void descriptors_freeze(void);
+void descriptors_thaw(void);
+
 #endif

@@ -11,16 +11,7 @@
 const char *enumerator_name(const struct dnn_enumerator *names, int value)
 {
     const char *name = dnn_enum_name(names, 0, value);
-    if (!name)
-        return "";
-    size_t shared = strlen(name);
-    for (const struct dnn_enumerator *other = names; other->name; other++) {
-        while (strncmp(name, other->name, shared) != 0)
-            shared--;
-    }
-    while (shared && name[shared - 1] != '_')
-        shared--;
-    return name + shared;
+    return name ? name + names->prefix : "";
 }
 
 void window_set(struct window_state *window, const struct call *call, int rank, const int *pad,
@@ -69,7 +60,7 @@ static void read_input(struct shape *shape, const void *x)
         return;
     shape->dtype = known.tensor.dtype;
     shape->layout = layout_among(known.tensor.layouts, 0);
-    shape->x = extent_of(known.tensor.dims, known.tensor.rank);
+    extent_set(&shape->x, known.tensor.dims, known.tensor.rank);
 }
 
 static void emit(const struct call *call, const char *kind, const char *mode,
@@ -81,22 +72,24 @@ static void emit(const struct call *call, const char *kind, const char *mode,
 void describe_layer(const struct call *call, const char *kind, const char *mode, const void *x,
                     size_t workspace)
 {
-    struct shape shape = shape_unknown();
+    struct shape shape;
+    shape_clear(&shape);
     read_input(&shape, x);
     emit(call, kind, mode, &shape, (int64_t)workspace);
 }
 
 void describe_pooling(const struct call *call, const char *kind, const void *pooling, const void *x)
 {
-    struct shape shape = shape_unknown();
+    struct shape shape;
+    shape_clear(&shape);
     struct descriptor known;
     const char *mode = "";
     if (descriptor_get(pooling, DESCRIPTOR_POOLING, &known)) {
         read_input(&shape, x);
         mode = NAME_OF(cudnnPoolingMode_t, known.window.mode);
-        shape.w = extent_of(known.window.size, known.window.rank);
-        shape.pad = extent_of(known.window.pad, known.window.rank);
-        shape.stride = extent_of(known.window.stride, known.window.rank);
+        extent_set(&shape.w, known.window.size, known.window.rank);
+        extent_set(&shape.pad, known.window.pad, known.window.rank);
+        extent_set(&shape.stride, known.window.stride, known.window.rank);
     }
     emit(call, kind, mode, &shape, 0);
 }
@@ -126,10 +119,11 @@ void describe_batch_norm(const struct call *call, const char *kind, cudnnBatchNo
 void describe_causal_conv(struct call *call, const char *kind, cudaStream_t stream,
                           cudnnDataType_t dtype, int batch, int channels, int seq, int width)
 {
-    struct shape shape = shape_unknown();
+    struct shape shape;
+    shape_clear(&shape);
     shape.dtype = dtype;
-    shape.x = extent_of((int32_t[]){batch, channels, seq}, 3);
-    shape.w = extent_of((int32_t[]){channels, width}, 2);
+    extent_set(&shape.x, (int32_t[]){batch, channels, seq}, 3);
+    extent_set(&shape.w, (int32_t[]){channels, width}, 2);
     operation_use_stream(call, stream);
     /* The function's name tells the variants apart: direct, FFT, channels last, back to back. */
     emit(call, kind, dnn_strip(dnn_function_names[call->function], "cudnn"), &shape, VALUE_UNKNOWN);
@@ -137,7 +131,8 @@ void describe_causal_conv(struct call *call, const char *kind, cudaStream_t stre
 
 void describe_bare(const struct call *call, const char *kind)
 {
-    struct shape shape = shape_unknown();
+    struct shape shape;
+    shape_clear(&shape);
     emit(call, kind, "", &shape, VALUE_UNKNOWN);
 }
 

@@ -51,19 +51,3 @@ void tensor_set_packed(const struct call *call, const void *key, cudnnDataType_t
         layouts = FITS(LAYOUT_NCHW_VECT_C);
     put(key, dtype, layouts, rank, dims);
 }
-
-struct extent extent_of(const int32_t *values, int count)
-{
-    struct extent extent = {.count = (uint32_t)count};
-    for (int i = 0; i < count; i++)
-        extent.at[i] = values[i];
-    return extent;
-}
-
-struct shape shape_unknown(void)
-{
-    return (struct shape){.dtype = VALUE_UNKNOWN,
-                          .compute = VALUE_UNKNOWN,
-                          .math_type = VALUE_UNKNOWN,
-                          .groups = VALUE_UNKNOWN};
-}

@@ -12,9 +12,21 @@ void tensor_set(const struct call *call, const void *key, cudnnDataType_t dtype,
 void tensor_set_packed(const struct call *call, const void *key, cudnnDataType_t dtype,
                        cudnnTensorFormat_t format, int rank, const int *dims);
 
-struct extent extent_of(const int32_t *values, int count);
+static inline void extent_set(struct extent *extent, const int32_t *values, int count)
+{
+    extent->count = (uint32_t)count;
+    for (int i = 0; i < count; i++)
+        extent->at[i] = values[i];
+}
 
-/* A shape of which nothing is known. */
-struct shape shape_unknown(void);
+/* Makes it a shape of which nothing is known. Zeroing every extent would be slow. */
+static inline void shape_clear(struct shape *shape)
+{
+    shape->dtype = shape->compute = shape->math_type = shape->groups = VALUE_UNKNOWN;
+    shape->layout = LAYOUT_UNKNOWN;
+    shape->flipped = false;
+    shape->x.count = shape->w.count = shape->y.count = 0;
+    shape->pad.count = shape->pad_after.count = shape->stride.count = shape->dilation.count = 0;
+}
 
 #endif

@@ -13,21 +13,21 @@
 #include "trace/lifecycle.h"
 #include "trace/tracer.h"
 
-#define PERIOD_NS 1000000000
+#define PERIOD_MS 1000
 #define MAX_CALLERS 16
 #define MAX_LIBRARIES 64
 #define MAX_GPUS 64
 
-static _Atomic uint64_t due_ns;
+static _Atomic int64_t due_ms;
 static _Atomic bool spoken;
 
 /* Each is set once and then stays, so they need no lock. */
 static char *_Atomic callers[MAX_CALLERS];
 static struct gpu_event *_Atomic gpus[MAX_GPUS];
 
-void announce_note_library(void)
+void announce_soon(void)
 {
-    due_ns = 0;
+    due_ms = 0;
 }
 
 void announce_note_caller(const char *path)
@@ -37,7 +37,7 @@ void announce_note_caller(const char *path)
         if (!known) {
             char *copy = strdup(path);
             if (!copy || atomic_compare_exchange_strong(&callers[i], &known, copy)) {
-                due_ns = 0;
+                due_ms = 0;
                 return;
             }
             free(copy);
@@ -56,7 +56,7 @@ void announce_note_gpu(const struct gpu_event *gpu)
         *copy = *gpu;
     if (!atomic_compare_exchange_strong(&gpus[gpu->device], &none, copy))
         free(copy);
-    due_ns = 0;
+    due_ms = 0;
 }
 
 /* The command's arguments are left out: they often hold secrets, and traces get passed around. */
@@ -121,11 +121,12 @@ static void announce(void)
     ledger_flush();
 }
 
-void announce_if_due(uint64_t now)
+void announce_if_due(void)
 {
-    if (now < PEEK(due_ns) || !tracer_wants(EVENT_call_count) || !lock_if_free(LOCK_ANNOUNCE))
+    int64_t now = coarse_ms();
+    if (now < PEEK(due_ms) || !tracer_wants(EVENT_call_count) || !lock_if_free(LOCK_ANNOUNCE))
         return;
-    due_ns = now + PERIOD_NS;
+    due_ms = now + PERIOD_MS;
     announce();
     spoken = true;
     unlock(LOCK_ANNOUNCE);
@@ -138,6 +139,6 @@ bool announce_has_spoken(void)
 
 void announce_after_fork(void)
 {
-    due_ns = 0;
+    due_ms = 0;
     spoken = false;
 }

@@ -9,12 +9,12 @@
 #include "events.h"
 
 /* Announces, and writes the call counts, if a second has passed or there is news. */
-void announce_if_due(uint64_t now);
+void announce_if_due(void);
 
-/* News: a library that calls cuDNN, and a GPU that it runs on. */
+/* News: a library that calls cuDNN, a GPU that it runs on, and any other. */
 void announce_note_caller(const char *path);
 void announce_note_gpu(const struct gpu_event *gpu);
-void announce_note_library(void);
+void announce_soon(void);
 
 /* Whether this process has announced itself: it has if anything of it was recorded. */
 bool announce_has_spoken(void);

@@ -1,13 +1,12 @@
 #include "trace/call.h"
 
-#include "bind/library.h"
-#include "trace/announce.h"
-
 #define MAX_LOGGED_BYTES 32768 /* an event has to fit in a sub-buffer */
 
-void call_check_in(void)
+void call_learn_version(const struct call *call)
 {
-    announce_if_due(now_ns());
+    library_learn_version(call->library);
+    if (call->recorded)
+        announce_if_due();
 }
 
 void call_log_failure(const struct call *call, cudnnStatus_t status)

@@ -5,11 +5,11 @@
 #ifndef SHIM_CALL_H
 #define SHIM_CALL_H
 
-#include <errno.h>
-
 #include "base/thread.h"
+#include "bind/library.h"
 #include "dnn_types.h"
 #include "gpu/timer.h"
+#include "trace/announce.h"
 #include "trace/ledger.h"
 #include "trace/region.h"
 #include "trace/tracer.h"
@@ -38,7 +38,7 @@ struct call {
     char range[RANGE_SIZE];
 };
 
-void call_check_in(void);
+void call_learn_version(const struct call *call);
 void call_log_failure(const struct call *call, cudnnStatus_t status);
 void operation_stop(struct call *call, cudnnStatus_t status);
 void operation_finish(const struct call *call);
@@ -46,34 +46,37 @@ void operation_finish(const struct call *call);
 /* Returns the real function. */
 CALL_STEP void *call_enter(struct call *call, enum dnn_function function)
 {
+    struct ledger *ledger = this_thread.ledger;
     call->function = function;
-    call->library = this_thread.library;
-    call->saved_errno = errno;
+    call->library = ledger->shortcuts[function].library;
+    call->saved_errno = *this_thread.errno_address;
     call->recorded = region_is_open();
     call->open = false;
     this_thread.depth++;
-    void *real = this_thread.real;
+    void *real = ledger->shortcuts[function].real;
     if (call->recorded && tracer_wants(EVENT_call_count)) {
-        uint64_t calls = PEEK(this_thread.ledger->calls[function]);
-        POKE(this_thread.ledger->calls[function], calls + 1);
+        uint64_t calls = PEEK(ledger->calls[function]);
+        POKE(ledger->calls[function], calls + 1);
         if (UNLIKELY(calls % CALLS_BETWEEN_CHECKS == 0))
-            call_check_in();
+            announce_if_due();
     }
     return real;
 }
 
 CALL_STEP void call_forward(const struct call *call)
 {
-    errno = call->saved_errno;
+    *this_thread.errno_address = call->saved_errno;
 }
 
 CALL_STEP void call_returned(struct call *call, cudnnStatus_t status)
 {
-    call->saved_errno = errno;
+    call->saved_errno = *this_thread.errno_address;
     call->ok = status == CUDNN_STATUS_SUCCESS;
     if (call->open)
         operation_stop(call, status);
-    else if (UNLIKELY(!call->ok) && call->recorded)
+    if (UNLIKELY(!PEEK(call->library->version)))
+        call_learn_version(call);
+    if (UNLIKELY(!call->ok) && !call->open && call->recorded)
         call_log_failure(call, status);
 }
 
@@ -93,7 +96,7 @@ CALL_STEP void call_leave(const struct call *call)
     if (call->open)
         operation_finish(call);
     this_thread.depth--;
-    errno = call->saved_errno;
+    *this_thread.errno_address = call->saved_errno;
 }
 
 /* How many of the `count` elements that an annotation names may be read for the log. */

@@ -1,5 +1,6 @@
 #include "trace/ledger.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -84,6 +85,7 @@ void ledger_open(void)
             pthread_setspecific(closing_key, ledger);
     }
     unlock(LOCK_THREADS);
+    this_thread.errno_address = &errno;
     this_thread.ledger = ledger;
     if (!ledger)
         WARN_ONCE("out of memory; a thread's cuDNN calls are not traced");

@@ -6,6 +6,7 @@
 #define SHIM_LEDGER_H
 
 #include "base/util.h"
+#include "bind/shortcut.h"
 #include "dnn_names.h"
 
 #define RANGE_SIZE 256
@@ -13,6 +14,7 @@
 
 /* Ledgers are never freed: that of a finished thread goes to the next new one. */
 struct ledger {
+    struct shortcut shortcuts[DNN_FUNCTION_COUNT]; /* first, where entry.S looks for them */
     _Atomic uint64_t calls[DNN_FUNCTION_COUNT];
     uint64_t written[DNN_FUNCTION_COUNT];
     int32_t tid; /* 0 while it has no thread */

@@ -8,6 +8,7 @@
 #include "bind/adopt.h"
 #include "bind/library.h"
 #include "gpu/handle.h"
+#include "state/descriptors.h"
 #include "trace/announce.h"
 #include "trace/ledger.h"
 #include "trace/region.h"
@@ -20,6 +21,7 @@ static void before_fork(void)
     int saved_errno = errno;
     tracer_wait_for_start();
     lock_all();
+    descriptors_freeze();
     this_thread.depth++; /* fork handlers older than ours run now, and must not enter the shim */
     tracer_before_fork();
     errno = saved_errno;
@@ -30,6 +32,7 @@ static void after_fork_in_parent(void)
     int saved_errno = errno;
     tracer_after_fork(false);
     this_thread.depth--;
+    descriptors_thaw();
     unlock_all(false);
     errno = saved_errno;
 }
@@ -44,6 +47,7 @@ static void after_fork_in_child(void)
     handle_after_fork();
     tracer_after_fork(true);
     this_thread.depth--;
+    descriptors_thaw();
     unlock_all(true);
     errno = saved_errno;
 }
@@ -99,8 +103,8 @@ void lifecycle_leaving(void)
 void lifecycle_exiting(void)
 {
     if (tracer_owns_process() && announce_has_spoken()) {
-        announce_note_library();
-        announce_if_due(now_ns());
+        announce_soon();
+        announce_if_due();
     }
     write_end();
 }

@@ -26,7 +26,7 @@ static bool begin(struct call *call, cudnnHandle_t key, enum trace_class class)
     if (!call->recorded || !(tracer_wants(EVENT_end) || tracer_wants(EVENT_rnn) ||
                              tracer_wants(EVENT_convolution) || tracer_wants(EVENT_operation)))
         return false;
-    announce_if_due(now_ns());
+    announce_if_due();
     call->opening = (struct opening){
         .id = next_id(),
         .tid = this_thread.ledger->tid,
@@ -54,7 +54,7 @@ bool selection_begin(struct call *call, cudnnHandle_t handle)
 void operation_use_stream(struct call *call, cudaStream_t stream)
 {
     use_handle(call, handle_of_current_context(), stream);
-    announce_if_due(now_ns());
+    announce_if_due();
 }
 
 struct opening operation_opening(const struct call *call, const char *kind, int64_t workspace)
@@ -91,8 +91,8 @@ void operation_stop(struct call *call, cudnnStatus_t status)
 
 void operation_finish(const struct call *call)
 {
-    EMIT(end, .id = call->opening.id, .status = (int32_t)call->status, .host_ns = call->host_ns,
-         .timing = call->timing);
+    EMIT(end, .id = call->opening.id, .cudnn_version = PEEK(call->library->version),
+         .status = (int32_t)call->status, .host_ns = call->host_ns, .timing = call->timing);
 
     /* After the end event, so that a reader never meets a time before the call that it is of. */
     if (call->interval)

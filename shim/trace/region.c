@@ -50,7 +50,7 @@ static void change_range(const char *name)
     if (tracer_attach_thread()) {
         ledger_change_range(name);
         if (region_is_open()) {
-            announce_if_due(now_ns());
+            announce_if_due();
             EMIT(range, .tid = this_thread.ledger->tid, .range = this_thread.ledger->range);
         }
     }

@@ -156,13 +156,6 @@ void tracer_after_fork(bool in_child)
                   : forking->after_fork_in_parent)(&mask_before_fork);
 }
 
-static int64_t coarse_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /*
  * Where LTTng may block and its consumer has died, every event waits out the channel's timeout, and
  * the program all but stops. A consumer that is merely slow frees a sub-buffer at a time, so under
