@@ -42,9 +42,7 @@ static bool starts_with(const char *name, const char *prefix)
     return true;
 }
 
-/* Out of line, or every cuDNN call would pay for saving the registers that this needs. */
-__attribute__((noinline)) static void *dispatch_hook(enum hook hook, void **arguments,
-                                                     uintptr_t caller)
+static void *dispatch_hook(enum hook hook, void **arguments, uintptr_t caller)
 {
     void *next = symbol_next(&next_functions[hook], hook_names[hook]);
     if (hook != HOOK_dlsym && hook != HOOK_dlvsym) {
@@ -72,7 +70,7 @@ __attribute__((noinline)) static void *dispatch_hook(enum hook hook, void **argu
 
 void *dispatch(unsigned door, unsigned function, void **arguments, uintptr_t caller)
 {
-    if (UNLIKELY(door == DOOR_HOOK))
+    if (door == DOOR_HOOK)
         return dispatch_hook(function, arguments, caller);
     return route_call(door, function, caller);
 }

@@ -13,6 +13,7 @@ struct thread_state {
     int depth;             /* above 0 inside a wrapper: who calls cuDNN then is not the program */
     int stalls;            /* see trace/tracer.c */
     struct ledger *ledger; /* see trace/ledger.h */
+    long wrote_ms;         /* see trace/tracer.c */
     int *errno_address;    /* set with the ledger; spares each call one into libc */
     unsigned long long last_id; /* see trace/operation.c */
     char *kept_dlerror;         /* see bind/loader.c */

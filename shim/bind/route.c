@@ -102,8 +102,7 @@ static struct route find_route(const struct object *caller, unsigned door, unsig
     return route;
 }
 
-__attribute__((noinline)) static struct route learn_route(unsigned door, unsigned function,
-                                                          uintptr_t caller)
+static struct route learn_route(unsigned door, unsigned function, uintptr_t caller)
 {
     struct loader_state state = loader_enter();
     lifecycle_begin();

@@ -169,9 +169,11 @@ void tracer_write(const struct probe *probe, const void *data)
     }
     if (PEEK(stalled))
         return;
-    int64_t before = coarse_ms();
+    /* Until a stall is suspected, the time since the last event stands for this one's wait. */
+    int64_t before = this_thread.stalls ? coarse_ms() : this_thread.wrote_ms;
     probe->emit(data);
-    this_thread.stalls = coarse_ms() - before < STALL_MS ? 0 : this_thread.stalls + 1;
+    this_thread.wrote_ms = coarse_ms();
+    this_thread.stalls = this_thread.wrote_ms - before < STALL_MS ? 0 : this_thread.stalls + 1;
     if (UNLIKELY(this_thread.stalls >= STALLS_TO_GIVE_UP)) {
         stalled = true;
         WARN_ONCE("LTTng has stopped taking events, so the program runs on untraced");

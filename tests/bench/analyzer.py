@@ -1,24 +1,18 @@
 """How long `report` and `diff` take, and in how much memory, beside their peers.
 
-    DNNTRACE_BUILD=build python3 tests/bench/analyzer.py [SCALE]
-
-Times are CPU time, workers included, and the least of a few runs. A SCALE below 1 shrinks every
+Times are CPU time, workers included, and the least of a few runs. A scale below 1 shrinks every
 input, for a quick look. At full scale the inputs take about 1.3 GB of TMPDIR, one at a time.
 """
 
 import re
 import shutil
-import sys
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from support.build import DNNTRACE, run  # noqa: E402
-from support.clients import Clients  # noqa: E402
-from support.formats import FORMATS  # noqa: E402
-from support.recording import record_into  # noqa: E402
+from rows import Row
+from support.build import DNNTRACE, run
+from support.clients import Clients
+from support.formats import FORMATS
+from support.recording import record_into
 
 REPEATS = 3
 EVENTS_PER_CALL = 3  # its opening, its end and its GPU time
@@ -30,18 +24,6 @@ MOST_MB = 100
 class Cost:
     seconds: float
     megabytes: float
-
-
-@dataclass
-class Row:
-    measure: str
-    figure: float
-    most: float
-    detail: str
-
-    @property
-    def holds(self):
-        return self.figure <= self.most
 
 
 def cost_once(command):
@@ -129,25 +111,3 @@ def shape_rows(folder, scale=1.0):
         shutil.rmtree(trace)
     sizes = f"{few * 10:,} shapes, over {few:,}"
     return [ratio(f"report on {sizes}", *reports, 12), ratio(f"diff on {sizes}", *diffs, 12)]
-
-
-def rows(scale=1.0, parts=(trace_rows, log_rows, shape_rows)):
-    for measure in parts:
-        with tempfile.TemporaryDirectory() as folder:
-            yield from measure(Path(folder), scale)
-
-
-def show(row):
-    verdict = "holds" if row.holds else "MISSED"
-    print(
-        f"{row.measure}: {row.figure:.3f} (at most {row.most}, {verdict}) {row.detail}", flush=True
-    )
-
-
-def main():
-    for row in rows(float(sys.argv[1]) if len(sys.argv) > 1 else 1.0):
-        show(row)
-
-
-if __name__ == "__main__":
-    main()

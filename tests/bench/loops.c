@@ -31,11 +31,17 @@ static char **loop_names;
 static _Atomic int arrivals;
 static __thread struct conv shapes;
 
-static void event(void)
+static uint32_t recording_id(void)
 {
     const char *text = getenv("DNNTRACE_RECORDING");
-    MUST(!text || !lttng_ust_tracepoint_enabled(dnntrace, yardstick));
-    uint32_t recording = strtoul(text, NULL, 10);
+    MUST(!text);
+    return strtoul(text, NULL, 10);
+}
+
+static void event(void)
+{
+    MUST(!lttng_ust_tracepoint_enabled(dnntrace, yardstick));
+    uint32_t recording = recording_id();
     for (int i = 0; i < calls; i++)
         lttng_ust_tracepoint(dnntrace, yardstick, recording);
 }
@@ -54,58 +60,21 @@ static void setter(void)
         MUST(cudnnSetTensorNdDescriptor(shapes.x, CUDNN_DATA_FLOAT, 4, dims, strides));
 }
 
-#ifdef SIMULATED
-#include <cuda.h>
-#include <cuda_runtime_api.h>
-
-static __thread cudnnHandle_t handle;
-static __thread cudaStream_t stream;
-static __thread CUevent start, stop;
-
-static void open_device(void)
-{
-    MUST(cudaStreamCreate(&stream));
-    handle = handle_new(stream);
-    MUST(cuEventCreate(&start, 0));
-    MUST(cuEventCreate(&stop, 0));
-}
-
-static void operation(void)
-{
-    for (int i = 0; i < calls; i++)
-        MUST(conv_run(handle, &shapes));
-}
-
-/* With the driver calls that shim/gpu/timer.c makes, to set their time aside. */
-static void timed_operation(void)
-{
-    CUcontext context;
-    unsigned long long id;
-    CUstreamCaptureStatus capture;
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    float ms;
-    for (int i = 0; i < calls; i++) {
-        MUST(cuCtxGetCurrent(&context));
-        MUST(cuCtxGetId(context, &id));
-        MUST(cuStreamIsCapturing(stream, &capture));
-        MUST(cuEventRecord(start, stream));
-        MUST(conv_run(handle, &shapes));
-        MUST(cuEventRecord(stop, stream));
-        MUST(cuThreadExchangeStreamCaptureMode(&mode));
-        MUST(cuEventElapsedTime(&ms, start, stop));
-        MUST(cuThreadExchangeStreamCaptureMode(&mode));
-    }
-}
+#ifdef PROVIDER_PATH
+#include "operations.h"
 #endif
 
 static const struct loop {
     const char *name;
     void (*run)(void);
 } loops[] = {
-    {"event", event},         {"query", query},
+    {"event", event},
+    {"query", query},
     {"setter", setter},
-#ifdef SIMULATED
-    {"operation", operation}, {"timed_operation", timed_operation},
+#ifdef PROVIDER_PATH
+    {"convolution", convolutions},
+    {"plan", plans},
+    {"floor", bare_events},
 #endif
 };
 #define LOOP_KINDS (int)(sizeof loops / sizeof *loops)
@@ -162,7 +131,7 @@ static void *measure(void *number)
     shapes = conv_new(2);
     if (threads)
         keep_to_own_cpu(thread);
-#ifdef SIMULATED
+#ifdef PROVIDER_PATH
     open_device();
 #endif
     for (int round = 0; round < ROUNDS; round++) {

@@ -7,8 +7,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from analyzer import Row
-from support.build import BUILD, SHIM, run
+from rows import Row, Unavailable
+from support.build import BUILD, ROOT, SHIM, run
 from support.clients import Clients
 from support.recording import record_into
 from support.releases import RELEASES
@@ -20,10 +20,6 @@ OPERATIONS = 200
 ALL_CALLS = ("--calls", "all")
 QUIET_DEVICE = {"DNNSIM_NO_OUTPUT": 1}
 LOOPS = (HERE / "loops.c", "-O2", f"-I{HERE}", "-llttng-ust")
-
-
-class Unavailable(Exception):
-    """Says why some rows cannot be measured here."""
 
 
 def figures(output):
@@ -49,17 +45,31 @@ def least(*ways, repeats=REPEATS):
     return [{name: min(one[name] for one in runs) for name in runs[0]} for runs in zip(*rounds)]
 
 
-def on_real_cudnn(folder):
+def cudnn_9():
     release = next((release for release in RELEASES if release.major == 9), None)
     if not release:
         raise Unavailable("no cuDNN 9; name one in DNNTRACE_CUDNN_RELEASES")
-    return Clients(folder).real(LOOPS[0], release, *LOOPS[1:])
+    return release
 
 
-def on_simulated_device(folder):
-    if not RELEASES:
-        raise Unavailable("the simulated device is built only where CMake finds cuDNN's headers")
-    return Clients(folder).simulated(*LOOPS, "-DSIMULATED")
+def on_real_cudnn(folder):
+    return Clients(folder).real(LOOPS[0], cudnn_9(), *LOOPS[1:])
+
+
+def on_idle_device(folder):
+    clients = Clients(folder)
+    versions = folder / "versions"
+    versions.write_text("libcudnn.so.9 { global: cudnn*; };")
+    flags = ["-Wl,--no-as-needed"]
+    for name, own in (
+        ("libcudnn.so.9", f"-Wl,--version-script,{versions}"),
+        ("libcuda.so.1", "-DDRIVER"),
+    ):
+        options = ["-shared", "-fPIC", f"-Wl,-soname,{name}", own]
+        library = clients.compile(HERE / "idle_device.c", *options, name=name)
+        flags += [library, f"-Wl,--disable-new-dtags,-rpath,{library.parent}"]
+    flags += [f'-DPROVIDER_PATH="{SHIM.parent}/"', f"-I{ROOT}/shim", f"-I{BUILD}/generated"]
+    return clients.real(LOOPS[0], cudnn_9(), *LOOPS[1:], *flags, link=False)
 
 
 def in_events(measure, ours, base, event, most):
@@ -104,30 +114,31 @@ def call_rows(folder):
     yield against_log("that", by_every, by_log, 25)
     if not uftrace:
         raise Unavailable("uftrace is not installed")
-    print(f"uftrace with arguments adds {uftrace[0]['setter'] - setter:.1f} ns (no target)")
+    yield in_events("a setter by uftrace", uftrace[0]["setter"], setter, every["event"], None)
 
 
 def operation_rows(folder):
-    command = [on_simulated_device(folder), 0, OPERATIONS]
+    command = [on_idle_device(folder), 0, OPERATIONS, "convolution", "plan"]
     base, ours = least(
-        partial(plain, *command, "timed_operation", env=QUIET_DEVICE),
-        partial(traced, folder, *command, "operation", "event", env=QUIET_DEVICE),
+        partial(plain, *command), partial(traced, folder, *command, "floor", "event")
     )
-    measure = "an operation, the driver's time aside"
-    yield in_events(measure, ours["operation"], base["timed_operation"], ours["event"], 5)
+    for loop in base:
+        yield in_events(f"running a {loop}", ours[loop], base[loop], ours["event"], 5)
+    measure = "the floor: three such events and two clock readings, in E"
+    yield Row(measure, ours["floor"] / ours["event"], None, f"{ours['floor']:.1f} ns")
 
 
 def thread_rows(folder):
-    for program, calls, loop, untraced_loop in (
-        (on_real_cudnn, CALLS, "setter", "setter"),
-        (on_simulated_device, OPERATIONS, "operation", "timed_operation"),
+    for program, calls, loops in (
+        (on_real_cudnn, CALLS, ["setter"]),
+        (on_idle_device, OPERATIONS, ["convolution", "plan", "event"]),
     ):
         path = program(Path(tempfile.mkdtemp(dir=folder)))
-        ways = [partial(traced, folder, path, n, calls, loop, env=QUIET_DEVICE) for n in (1, 2)]
-        ways += [partial(plain, path, n, calls, untraced_loop, env=QUIET_DEVICE) for n in (1, 2)]
-        one, two, plain_one, plain_two = (sum(way.values()) for way in least(*ways, repeats=3))
-        detail = f"{two:.0f} ns against {one:.0f}; untraced {plain_two:.0f} against {plain_one:.0f}"
-        yield Row(f"each {loop} in two threads, over one", two / one, 1.2, detail)
+        one, two = least(*(partial(traced, folder, path, n, calls, *loops) for n in (1, 2)))
+        for loop in loops:
+            detail = f"{two[loop]:.0f} ns against {one[loop]:.0f}"
+            most = None if loop == "event" else 1.2
+            yield Row(f"each {loop} in two threads, over one", two[loop] / one[loop], most, detail)
 
 
 def torch_rows(folder):

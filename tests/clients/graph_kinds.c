@@ -42,32 +42,6 @@ static descriptor layer_norm(void)
     return finalized(operation);
 }
 
-/* The shape of conv_new(batch). */
-static descriptor convolution(int batch)
-{
-    return forward(image(LIST(batch, 4, 8, 8), CUDNN_DATA_FLOAT, 0),
-                   image(LIST(6, 4, 3, 3), CUDNN_DATA_FLOAT, 0),
-                   image(LIST(batch, 6, 8, 8), CUDNN_DATA_FLOAT, 0), settings(1, 1, 1));
-}
-
-static descriptor plan_on(int64_t index, int operation_count, descriptor *operations)
-{
-    descriptor graph = create(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR), plan;
-    descriptor engine = create(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
-    descriptor config = create(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
-    SET(graph, OPERATIONGRAPH_HANDLE, HANDLE, 1, &handle);
-    SET(graph, OPERATIONGRAPH_OPS, BACKEND_DESCRIPTOR, operation_count, operations);
-    SET_PART(engine, ENGINE_OPERATION_GRAPH, finalized(graph));
-    SET(engine, ENGINE_GLOBAL_INDEX, INT64, 1, &index);
-    SET_PART(config, ENGINECFG_ENGINE, finalized(engine));
-    MUST(cudnnBackendCreateDescriptor(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR, &plan));
-    SET(plan, EXECUTION_PLAN_HANDLE, HANDLE, 1, &handle);
-    SET_PART(plan, EXECUTION_PLAN_ENGINE_CONFIG, finalized(config));
-    finalized(plan);
-    destroy_parts();
-    return plan;
-}
-
 static void execute(descriptor plan, int times, uint64_t ns)
 {
     for (int i = 0; i < times; i++) {
@@ -79,7 +53,7 @@ static void execute(descriptor plan, int times, uint64_t ns)
 }
 
 #define RUN(...)                                                                                   \
-    execute(plan_on(1, sizeof((descriptor[]){__VA_ARGS__}) / sizeof(descriptor),                   \
+    execute(plan_on(handle, 1, sizeof((descriptor[]){__VA_ARGS__}) / sizeof(descriptor),           \
                     (descriptor[]){__VA_ARGS__}),                                                  \
             1, 1000)
 
@@ -103,7 +77,7 @@ static void autotune(char **arguments)
     handle = handle_new(NULL);
     descriptor plans[3];
     for (int i = 0; i < 3; i++)
-        plans[i] = plan_on(i + 1, 1, (descriptor[]){convolution(2)});
+        plans[i] = plan_on(handle, i + 1, 1, (descriptor[]){convolution(2)});
     for (int i = 0; i < 3; i++)
         execute(plans[i], 2, 900000);
     for (int step = 0; step < 5; step++) {

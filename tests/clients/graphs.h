@@ -103,4 +103,31 @@ static inline descriptor backward_filter(descriptor x, descriptor w, descriptor 
     return finalized(operation);
 }
 
+/* The shape of conv_new(batch). */
+static inline descriptor convolution(int batch)
+{
+    return forward(image(LIST(batch, 4, 8, 8), CUDNN_DATA_FLOAT, 0),
+                   image(LIST(6, 4, 3, 3), CUDNN_DATA_FLOAT, 0),
+                   image(LIST(batch, 6, 8, 8), CUDNN_DATA_FLOAT, 0), settings(1, 1, 1));
+}
+
+static inline descriptor plan_on(cudnnHandle_t handle, int64_t index, int operation_count,
+                                 descriptor *operations)
+{
+    descriptor graph = create(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR), plan;
+    descriptor engine = create(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
+    descriptor config = create(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
+    SET(graph, OPERATIONGRAPH_HANDLE, HANDLE, 1, &handle);
+    SET(graph, OPERATIONGRAPH_OPS, BACKEND_DESCRIPTOR, operation_count, operations);
+    SET_PART(engine, ENGINE_OPERATION_GRAPH, finalized(graph));
+    SET(engine, ENGINE_GLOBAL_INDEX, INT64, 1, &index);
+    SET_PART(config, ENGINECFG_ENGINE, finalized(engine));
+    MUST(cudnnBackendCreateDescriptor(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR, &plan));
+    SET(plan, EXECUTION_PLAN_HANDLE, HANDLE, 1, &handle);
+    SET_PART(plan, EXECUTION_PLAN_ENGINE_CONFIG, finalized(config));
+    finalized(plan);
+    destroy_parts();
+    return plan;
+}
+
 #endif
