@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c bind/*.c gpu/*.c graph/*.c state/*.c trace/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c bind/*.c call/*.c gpu/*.c graph/*.c state/*.c
+                                    trace/*.c)
 set(wrappers "${GENERATED_DIR}/dnn_wrappers.c")
 set_source_files_properties("${wrappers}" PROPERTIES GENERATED TRUE)
 

@@ -9,10 +9,11 @@
 #include "base/util.h"
 #include "bind/adopt.h"
 #include "bind/lookup.h"
-#include "bind/route.h"
 #include "bind/symbols.h"
 #include "entry.h"
-#include "trace/lifecycle.h"
+#include "lifecycle.h"
+#include "route.h"
+#include "trace/announce.h"
 
 __thread struct thread_state this_thread;
 
@@ -46,7 +47,7 @@ static void *dispatch_hook(enum hook hook, void **arguments, uintptr_t caller)
 {
     void *next = symbol_next(&next_functions[hook], hook_names[hook]);
     if (hook != HOOK_dlsym && hook != HOOK_dlvsym) {
-        lifecycle_leaving();
+        announce_leaving();
         return next;
     }
 
@@ -57,8 +58,11 @@ static void *dispatch_hook(enum hook hook, void **arguments, uintptr_t caller)
     /* A look-up in a library follows its loading, which the shim has no other sign of. */
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
         adopt_for(handle);
-    if (starts_with(name, "cudnn") && lookup_answer(handle, name, version, caller, &arguments[0]))
-        return return_first_argument;
+    if (starts_with(name, "cudnn")) {
+        lifecycle_begin();
+        if (lookup_answer(handle, name, version, caller, &arguments[0]))
+            return return_first_argument;
+    }
     /* Another tool's hook finds the next dlsym so, and a version would lead it past the shim's. */
     if (version && handle == RTLD_NEXT && starts_with(name, "dlsym") && !name[sizeof "dlsym" - 1] &&
         lookup_precedes_shim(caller)) {

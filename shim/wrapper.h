@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "call/operation.h"
 #include "gpu/handle.h"
 #include "graph/backend.h"
 #include "graph/plan.h"
@@ -11,7 +12,6 @@
 #include "state/layer.h"
 #include "state/rnn.h"
 #include "state/tensor.h"
-#include "trace/operation.h"
 
 /* The length of an output array: what was asked for or what there is, whichever is less. */
 #define at_most(requested, present)                                                                \

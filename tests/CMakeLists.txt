@@ -8,7 +8,7 @@ if(CMOCKA_FOUND)
     target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
-  target_sources(test_descriptor_table PRIVATE ../shim/state/descriptors.c ../shim/base/seqlock.c
+  target_sources(test_descriptor_table PRIVATE ../shim/base/descriptors.c ../shim/base/seqlock.c
                                                ../shim/base/util.c)
   target_include_directories(test_descriptor_table PRIVATE ../shim)
   target_link_libraries(test_descriptor_table PRIVATE Threads::Threads)

@@ -15,7 +15,7 @@ struct thread_state {
     struct ledger *ledger; /* see trace/ledger.h */
     long wrote_ms;         /* see trace/tracer.c */
     int *errno_address;    /* set with the ledger; spares each call one into libc */
-    unsigned long long last_id; /* see trace/operation.c */
+    unsigned long long last_id; /* see call/operation.c */
     char *kept_dlerror;         /* see bind/loader.c */
 };
 

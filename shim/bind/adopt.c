@@ -6,8 +6,8 @@
 #include "base/thread.h"
 #include "bind/library.h"
 #include "bind/loader.h"
+#include "bind/news.h"
 #include "common/names.h"
-#include "trace/announce.h"
 
 #define MAX_CUDNN_OBJECTS 64
 #define KNOWN_HANDLES 1024
@@ -75,7 +75,7 @@ static void write_entry(const struct object *object, void **entry, void *value)
     __atomic_store_n(entry, value, __ATOMIC_RELEASE);
     if (read_only)
         mprotect(relro, object->relro_size, PROT_READ);
-    announce_note_caller(object->path);
+    news_add_caller(object->path);
 }
 
 static void adopt_entries(const struct pass *pass, const struct object *object,

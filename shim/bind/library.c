@@ -2,10 +2,10 @@
 
 #include "base/locks.h"
 #include "bind/loader.h"
+#include "bind/news.h"
 #include "bind/shortcut.h"
 #include "common/names.h"
 #include "dnn_prototypes.h"
-#include "trace/announce.h"
 
 struct library libraries[LIBRARY_SLOTS];
 
@@ -117,7 +117,7 @@ void library_learn_version(struct library *library)
             library->version = (uint32_t)version;
         else
             refuse(library, dnn_release_of(version).major);
-        announce_soon();
+        news_count++;
     } else if (!search.major) {
         refuse(library, 0);
     }

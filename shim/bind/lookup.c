@@ -5,10 +5,9 @@
 #include "base/thread.h"
 #include "bind/library.h"
 #include "bind/loader.h"
+#include "bind/news.h"
 #include "bind/scope.h"
 #include "common/names.h"
-#include "trace/announce.h"
-#include "trace/lifecycle.h"
 
 static bool is_shim(const struct object *object)
 {
@@ -40,7 +39,7 @@ static bool answer_with(void *address, int function, const struct object *client
     struct object owner;
     if (!address || !object_containing((uintptr_t)address, &owner) || !object_is_cudnn(&owner))
         return false;
-    announce_note_caller(client->path);
+    news_add_caller(client->path);
     *answer = library_stub(&owner, (unsigned)function, address);
     dlerror(); /* a look-up that succeeds leaves no error, and one of ours may have failed */
     return true;
@@ -77,7 +76,6 @@ bool lookup_answer(void *handle, const char *name, const char *version, uintptr_
         return false;
     int saved_errno = errno;
     this_thread.depth++;
-    lifecycle_begin();
     struct object client;
     object_containing(caller, &client);
     bool answered =

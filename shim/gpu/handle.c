@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/descriptors.h"
 #include "base/locks.h"
 #include "gpu/driver.h"
-#include "state/descriptors.h"
-#include "trace/announce.h"
+#include "trace/tracer.h"
 
 static struct handle *_Atomic handles;
 static unsigned generation;
@@ -47,8 +47,10 @@ static struct handle *take_spare(void)
     return handle;
 }
 
-static void release(struct handle *handle)
+void handle_release(struct handle *handle)
 {
+    if (!handle)
+        return;
     timer_close(&handle->timer);
     lock(LOCK_HANDLES);
     handle->in_use = false;
@@ -75,17 +77,14 @@ static struct handle *add(const void *key)
     timer_open(&handle->timer);
     if (descriptor_put(key, &(struct descriptor){DESCRIPTOR_HANDLE, .handle = handle}))
         return handle;
-    release(handle);
+    handle_release(handle);
     return NULL;
 }
 
-void handle_created(const struct call *call, const cudnnHandle_t *handle)
+void handle_created(cudnnHandle_t key)
 {
-    if (!call->ok || !handle || !driver_find())
-        return;
-    add(*handle);
-    if (call->recorded)
-        announce_if_due();
+    if (driver_find())
+        add(key);
 }
 
 /* In a forked child the parent's context may still seem current, and must not be touched. */
@@ -99,23 +98,18 @@ struct handle *handle_of_current_context(void)
     return handle ? handle : add(context);
 }
 
-void handle_set_stream(const struct call *call, cudnnHandle_t handle, cudaStream_t stream)
+void handle_set_stream(cudnnHandle_t key, cudaStream_t stream)
 {
-    struct handle *known = call->ok ? handle_find(handle) : NULL;
-    if (known)
-        POKE(known->stream, stream);
+    struct handle *handle = handle_find(key);
+    if (handle)
+        POKE(handle->stream, stream);
 }
 
-void handle_destroying(struct call *call, cudnnHandle_t handle)
+struct handle *handle_forget(cudnnHandle_t key)
 {
-    call->handle = handle_find(handle);
-    descriptor_forget(handle);
-}
-
-void handle_destroyed(const struct call *call)
-{
-    if (call->handle)
-        release(call->handle);
+    struct handle *handle = handle_find(key);
+    descriptor_forget(key);
+    return handle;
 }
 
 void handle_after_fork(void)

@@ -2,7 +2,7 @@
 #ifndef SHIM_HANDLE_H
 #define SHIM_HANDLE_H
 
-#include "trace/call.h"
+#include "gpu/timer.h"
 
 /* Never freed, so a program that misuses a handle cannot make the shim touch freed memory. */
 struct handle {
@@ -20,12 +20,13 @@ struct handle *handle_find(const void *key);
 /* What stands in for a handle in the functions that take none. May be null. */
 struct handle *handle_of_current_context(void);
 
-void handle_created(const struct call *call, const cudnnHandle_t *handle);
-void handle_set_stream(const struct call *call, cudnnHandle_t handle, cudaStream_t stream);
+/* After cuDNN has accepted the call. */
+void handle_created(cudnnHandle_t key);
+void handle_set_stream(cudnnHandle_t key, cudaStream_t stream);
 
 /* Around cudnnDestroy, which waits for the GPU: only after it have the last operations finished. */
-void handle_destroying(struct call *call, cudnnHandle_t handle);
-void handle_destroyed(const struct call *call);
+struct handle *handle_forget(cudnnHandle_t key);
+void handle_release(struct handle *handle);
 
 void handle_after_fork(void);
 

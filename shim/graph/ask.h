@@ -6,7 +6,7 @@
 #ifndef SHIM_ASK_H
 #define SHIM_ASK_H
 
-#include "trace/call.h"
+#include "call/call.h"
 
 #define MAX_KNOBS 32 /* of one engine; real ones have up to about ten */
 

@@ -1,8 +1,8 @@
 #include "graph/backend.h"
 
+#include "base/descriptors.h"
 #include "base/locks.h"
 #include "graph/restore.h"
-#include "state/descriptors.h"
 
 #define MAX_VALUES 4096 /* of one attribute: far above the operations of any real graph */
 

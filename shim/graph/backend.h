@@ -5,8 +5,8 @@
 #ifndef SHIM_BACKEND_H
 #define SHIM_BACKEND_H
 
+#include "call/call.h"
 #include "graph/node.h"
-#include "trace/call.h"
 
 void backend_created(const struct call *call, cudnnBackendDescriptorType_t type,
                      const cudnnBackendDescriptor_t *descriptor);

@@ -6,12 +6,12 @@
 #include <string.h>
 
 #include "base/locks.h"
+#include "call/operation.h"
 #include "graph/ask.h"
 #include "graph/backend.h"
 #include "graph/summary.h"
 #include "state/layer.h"
 #include "state/tensor.h"
-#include "trace/operation.h"
 
 #define FINALIZED (-1) /* an attribute of the shim's own */
 

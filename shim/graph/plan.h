@@ -3,7 +3,7 @@
 #ifndef SHIM_PLAN_H
 #define SHIM_PLAN_H
 
-#include "trace/call.h"
+#include "call/call.h"
 
 void describe_plan(const struct call *call, void *plan, const void *variant_pack);
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "call/operation.h"
 #include "state/layer.h"
 #include "state/tensor.h"
-#include "trace/operation.h"
 
 static const struct {
     const char *kind;

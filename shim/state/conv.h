@@ -2,7 +2,7 @@
 #ifndef SHIM_CONV_H
 #define SHIM_CONV_H
 
-#include "trace/call.h"
+#include "call/call.h"
 
 enum conv_pass {
     CONV_FORWARD,

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
+#include "call/operation.h"
 #include "common/names.h"
 #include "state/tensor.h"
-#include "trace/operation.h"
 
 #define MODE_SIZE 64
 

@@ -2,8 +2,8 @@
 #ifndef SHIM_LAYER_H
 #define SHIM_LAYER_H
 
-#include "state/descriptors.h"
-#include "trace/call.h"
+#include "base/descriptors.h"
+#include "call/call.h"
 
 /* An enumerator without the prefix that it shares with the others of its type; "" if unknown. */
 const char *enumerator_name(const struct dnn_enumerator *names, int value);

@@ -1,7 +1,7 @@
 #include "state/rnn.h"
 
-#include "state/descriptors.h"
-#include "trace/operation.h"
+#include "base/descriptors.h"
+#include "call/operation.h"
 
 #define PADDED_IO_FLAG 1U /* CUDNN_RNN_PADDED_IO_ENABLED, a macro from cuDNN 8 on */
 

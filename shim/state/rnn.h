@@ -2,7 +2,7 @@
 #ifndef SHIM_RNN_H
 #define SHIM_RNN_H
 
-#include "trace/call.h"
+#include "call/call.h"
 
 enum rnn_pass {
     RNN_INFERENCE,

@@ -2,9 +2,9 @@
 #ifndef SHIM_TENSOR_H
 #define SHIM_TENSOR_H
 
+#include "base/descriptors.h"
+#include "call/call.h"
 #include "common/layout.h"
-#include "state/descriptors.h"
-#include "trace/call.h"
 
 /* With null strides the layout is unknown. */
 void tensor_set(const struct call *call, const void *key, cudnnDataType_t dtype, int rank,

@@ -7,45 +7,24 @@
 #include <unistd.h>
 
 #include "base/locks.h"
+#include "base/thread.h"
 #include "bind/library.h"
+#include "bind/news.h"
 #include "common/launcher.h"
 #include "trace/ledger.h"
-#include "trace/lifecycle.h"
 #include "trace/tracer.h"
 
 #define PERIOD_MS 1000
-#define MAX_CALLERS 16
 #define MAX_LIBRARIES 64
 #define MAX_GPUS 64
 
 static _Atomic int64_t due_ms;
-static _Atomic bool spoken;
+static _Atomic unsigned news_told;
+static _Atomic bool spoken; /* so something of this process was recorded */
+static uint64_t born_ns;
 
 /* Each is set once and then stays, so they need no lock. */
-static char *_Atomic callers[MAX_CALLERS];
 static struct gpu_event *_Atomic gpus[MAX_GPUS];
-
-void announce_soon(void)
-{
-    due_ms = 0;
-}
-
-void announce_note_caller(const char *path)
-{
-    for (int i = 0; *path && i < MAX_CALLERS; i++) {
-        char *known = callers[i];
-        if (!known) {
-            char *copy = strdup(path);
-            if (!copy || atomic_compare_exchange_strong(&callers[i], &known, copy)) {
-                due_ms = 0;
-                return;
-            }
-            free(copy);
-        }
-        if (strcmp(known, path) == 0)
-            return;
-    }
-}
 
 void announce_note_gpu(const struct gpu_event *gpu)
 {
@@ -68,7 +47,7 @@ static void announce_process(void)
     struct utsname system = {0};
     uname(&system);
     EMIT(process, .host = system.nodename, .program = program_invocation_short_name,
-         .pid = getpid(), .rank = rank, .age_ns = lifecycle_age_ns());
+         .pid = getpid(), .rank = rank, .age_ns = now_ns() - born_ns);
 }
 
 /*
@@ -112,8 +91,8 @@ static void announce(void)
 {
     announce_process();
     objects_each(announce_library, NULL);
-    for (int i = 0; i < MAX_CALLERS && callers[i]; i++)
-        EMIT(caller, .path = callers[i]);
+    for (int i = 0; news_caller(i); i++)
+        EMIT(caller, .path = news_caller(i));
     for (int i = 0; i < MAX_GPUS; i++) {
         if (gpus[i])
             tracer_emit(EVENT_gpu, gpus[i]);
@@ -124,21 +103,47 @@ static void announce(void)
 void announce_if_due(void)
 {
     int64_t now = coarse_ms();
-    if (now < PEEK(due_ms) || !tracer_wants(EVENT_call_count) || !lock_if_free(LOCK_ANNOUNCE))
+    unsigned news = news_count;
+    if ((now < PEEK(due_ms) && news == PEEK(news_told)) || !tracer_wants(EVENT_call_count) ||
+        !lock_if_free(LOCK_ANNOUNCE))
         return;
     due_ms = now + PERIOD_MS;
+    news_told = news;
     announce();
     spoken = true;
     unlock(LOCK_ANNOUNCE);
 }
 
-bool announce_has_spoken(void)
+void announce_begin(void)
 {
-    return spoken;
-}
-
-void announce_after_fork(void)
-{
+    born_ns = now_ns();
     due_ms = 0;
     spoken = false;
+}
+
+static void write_end(void)
+{
+    if (!spoken || !tracer_owns_process())
+        return;
+    int saved_errno = errno;
+    if (ledger_flush())
+        EMIT(process_end, .age_ns = now_ns() - born_ns);
+    errno = saved_errno;
+}
+
+/* A thread's first event allocates LTTng's thread-local storage, as no signal handler may. */
+void announce_leaving(void)
+{
+    if (this_thread.ledger)
+        write_end();
+}
+
+/* For a recording that began within the last second, this is the only time that it is told. */
+void announce_exiting(void)
+{
+    if (spoken && tracer_owns_process()) {
+        due_ms = 0;
+        announce_if_due();
+    }
+    write_end();
 }

@@ -8,17 +8,18 @@
 #include "base/util.h"
 #include "events.h"
 
+/* At the start of a process, and in a forked child. */
+void announce_begin(void);
+
 /* Announces, and writes the call counts, if a second has passed or there is news. */
 void announce_if_due(void);
 
-/* News: a library that calls cuDNN, a GPU that it runs on, and any other. */
-void announce_note_caller(const char *path);
 void announce_note_gpu(const struct gpu_event *gpu);
-void announce_soon(void);
 
-/* Whether this process has announced itself: it has if anything of it was recorded. */
-bool announce_has_spoken(void);
+/* Before _exit or exec: writes out what is counted. Safe in a signal handler. */
+void announce_leaving(void);
 
-void announce_after_fork(void);
+/* The same at an ordinary exit. */
+void announce_exiting(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Whether calls are being recorded just now: the time window, and the functions of dnntrace.h. */
+/* Whether calls are being recorded just now: in the time window, and not paused. */
 #ifndef SHIM_REGION_H
 #define SHIM_REGION_H
 

@@ -14,8 +14,6 @@
 #include "bind/loader.h"
 #include "bind/objects.h"
 #include "common/wait_file.h"
-#include "trace/ledger.h"
-#include "trace/lifecycle.h"
 
 #define START_PATIENCE_MS 21000 /* under `record`, LTTng waits 20 seconds for its daemon */
 #define STALL_MS 250
@@ -92,8 +90,10 @@ static bool is_fork_helper(const struct object *object, void *data)
 }
 
 /* Takes no lock: one thread may be in a library's constructor, holding the loader's. */
-static void start(void)
+bool tracer_start(void (*on_exit)(void))
 {
+    if (provider)
+        return true;
     starting++;
     struct provider *loaded = load_provider();
     if (loaded) {
@@ -102,26 +102,18 @@ static void start(void)
         forks_are_handled = objects_each(is_fork_helper, NULL);
         owner = getpid();
         may_block = getenv("LTTNG_UST_ALLOW_BLOCKING") != NULL;
-        loaded->on_exit = lifecycle_exiting;
+        loaded->on_exit = on_exit;
         provider = loaded;
     } else {
         unavailable = true;
     }
     starting--;
+    return provider;
 }
 
-bool tracer_attach_thread(void)
+bool tracer_is_unavailable(void)
 {
-    if (!this_thread.ledger && !unavailable) {
-        struct loader_state state = loader_enter();
-        lifecycle_begin();
-        if (!provider)
-            start();
-        if (provider)
-            ledger_open();
-        loader_leave(state);
-    }
-    return this_thread.ledger;
+    return unavailable;
 }
 
 bool tracer_owns_process(void)

@@ -10,8 +10,11 @@ extern struct provider *_Atomic provider;
 
 extern uint32_t recording_id;
 
-/* Starts the tracer if need be, and gives the thread its ledger. False if it cannot be traced. */
-bool tracer_attach_thread(void);
+/* Unless it has started. `on_exit` is called while events can still be written. */
+bool tracer_start(void (*on_exit)(void));
+
+/* It has failed to start, and is not to be tried again. */
+bool tracer_is_unavailable(void);
 
 /* False in a child that shares this memory or has skipped the fork handlers, as after vfork. */
 bool tracer_owns_process(void);

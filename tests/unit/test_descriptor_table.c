@@ -6,7 +6,7 @@
 #include <cmocka.h>
 #include <stdatomic.h>
 
-#include "state/descriptors.h"
+#include "base/descriptors.h"
 
 #define WRITERS 3
 #define KEPT 256

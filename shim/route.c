@@ -3,7 +3,7 @@
  * copies of cuDNN. So routes are kept for each calling object, a client, and found at its first
  * call.
  */
-#include "bind/route.h"
+#include "route.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -14,11 +14,10 @@
 #include "bind/adopt.h"
 #include "bind/library.h"
 #include "bind/loader.h"
+#include "bind/news.h"
 #include "bind/scope.h"
-#include "trace/announce.h"
+#include "lifecycle.h"
 #include "trace/ledger.h"
-#include "trace/lifecycle.h"
-#include "trace/tracer.h"
 
 struct route {
     void *real;
@@ -97,7 +96,7 @@ static struct route find_route(const struct object *caller, unsigned door, unsig
     if (route.real && !object_is_cudnn(caller) &&
         object_containing((uintptr_t)route.real, &owner) && object_is_cudnn(&owner)) {
         route.library = library_bind(&owner, function, route.real);
-        announce_note_caller(caller->path);
+        news_add_caller(caller->path);
     }
     return route;
 }
@@ -152,7 +151,7 @@ void *route_call(unsigned door, unsigned function, uintptr_t caller)
         shortcut.callers_size = UINTPTR_MAX;
     }
     if (!route.library || this_thread.depth || !library_is_supported(route.library) ||
-        !tracer_attach_thread())
+        !lifecycle_attach_thread())
         return route.real;
     shortcut.real = route.real;
     shortcut.library = route.library;

@@ -1,4 +1,4 @@
-#include "trace/operation.h"
+#include "call/operation.h"
 
 #include "bind/library.h"
 #include "gpu/handle.h"

@@ -6,7 +6,7 @@
 #ifndef SHIM_OPERATION_H
 #define SHIM_OPERATION_H
 
-#include "trace/call.h"
+#include "call/call.h"
 
 /* False if the call is not to be recorded. Otherwise describe it, then call operation_start(). */
 bool operation_begin(struct call *call, cudnnHandle_t handle);

@@ -1,4 +1,4 @@
-#include "trace/call.h"
+#include "call/call.h"
 
 #define MAX_LOGGED_BYTES 32768 /* an event has to fit in a sub-buffer */
 

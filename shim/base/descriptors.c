@@ -1,5 +1,5 @@
 /* Sharded tables with linear probing, and values in place so that a setter allocates nothing. */
-#include "state/descriptors.h"
+#include "base/descriptors.h"
 
 #include <stdlib.h>
 #include <string.h>

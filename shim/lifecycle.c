@@ -1,20 +1,19 @@
-#include "trace/lifecycle.h"
+#include "lifecycle.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/descriptors.h"
 #include "base/locks.h"
 #include "base/thread.h"
 #include "bind/adopt.h"
 #include "bind/library.h"
+#include "bind/loader.h"
 #include "gpu/handle.h"
-#include "state/descriptors.h"
 #include "trace/announce.h"
 #include "trace/ledger.h"
 #include "trace/region.h"
 #include "trace/tracer.h"
-
-static uint64_t born_ns;
 
 static void before_fork(void)
 {
@@ -41,8 +40,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     int saved_errno = errno;
-    born_ns = now_ns();
-    announce_after_fork();
+    announce_begin();
     ledger_after_fork();
     handle_after_fork();
     tracer_after_fork(true);
@@ -54,11 +52,13 @@ static void after_fork_in_child(void)
 
 static void set_up(void)
 {
-    born_ns = now_ns();
+    int saved_errno = errno;
+    announce_begin();
     const char *recording = getenv(ENV_RECORDING);
     recording_id = recording ? (uint32_t)strtoul(recording, NULL, 10) : 0;
     region_set_up();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    errno = saved_errno;
 }
 
 void lifecycle_begin(void)
@@ -67,49 +67,26 @@ void lifecycle_begin(void)
     pthread_once(&once, set_up);
 }
 
+bool lifecycle_attach_thread(void)
+{
+    if (!this_thread.ledger && !tracer_is_unavailable()) {
+        struct loader_state state = loader_enter();
+        lifecycle_begin();
+        if (tracer_start(announce_exiting))
+            ledger_open();
+        loader_leave(state);
+    }
+    return this_thread.ledger;
+}
+
 __attribute__((constructor)) static void on_load(void)
 {
-    int saved_errno = errno;
     lifecycle_begin();
     adopt_enable();
-    errno = saved_errno;
 }
 
 /* A cuDNN that came with a plug-in and was never looked into is noticed here at the latest. */
 __attribute__((destructor)) static void on_unload(void)
 {
     library_check_majors();
-}
-
-static void write_end(void)
-{
-    if (!provider || !tracer_owns_process() || !announce_has_spoken())
-        return;
-    int saved_errno = errno;
-    if (ledger_flush())
-        EMIT(process_end, .age_ns = lifecycle_age_ns());
-    errno = saved_errno;
-}
-
-/* A thread's first event allocates LTTng's thread-local storage, which a signal handler must not.
- */
-void lifecycle_leaving(void)
-{
-    if (this_thread.ledger)
-        write_end();
-}
-
-/* For a recording that began within the last second, this is the only time that it is told. */
-void lifecycle_exiting(void)
-{
-    if (tracer_owns_process() && announce_has_spoken()) {
-        announce_soon();
-        announce_if_due();
-    }
-    write_end();
-}
-
-uint64_t lifecycle_age_ns(void)
-{
-    return now_ns() - born_ns;
 }

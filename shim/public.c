@@ -1,0 +1,44 @@
+/* The functions of dnntrace.h. */
+#include <errno.h>
+
+#include "base/thread.h"
+#include "lifecycle.h"
+#include "trace/announce.h"
+#include "trace/ledger.h"
+#include "trace/region.h"
+#include "trace/tracer.h"
+
+EXPORTED void dnntrace_pause(void)
+{
+    lifecycle_begin();
+    region_limits |= REGION_PAUSED;
+}
+
+EXPORTED void dnntrace_resume(void)
+{
+    lifecycle_begin();
+    region_limits &= ~(unsigned)REGION_PAUSED;
+}
+
+static void change_range(const char *name)
+{
+    int saved_errno = errno;
+    if (lifecycle_attach_thread()) {
+        ledger_change_range(name);
+        if (region_is_open()) {
+            announce_if_due();
+            EMIT(range, .tid = this_thread.ledger->tid, .range = this_thread.ledger->range);
+        }
+    }
+    errno = saved_errno;
+}
+
+EXPORTED void dnntrace_range_push(const char *name)
+{
+    change_range(name && *name ? name : "unnamed");
+}
+
+EXPORTED void dnntrace_range_pop(void)
+{
+    change_range(NULL);
+}
