@@ -1,10 +1,38 @@
 import itertools
+from contextlib import ExitStack
 
 import pytest
 
+from support import mounts
 from support.clients import Clients
 from support.recording import record_into
 from support.stranger import Stranger
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """Whether this process has mounts of its own, and so has root's LTTng daemon to itself."""
+    return mounts.isolate(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
+def mount(isolated):
+    """mount(*arguments, target) lasts until the test ends."""
+    if not isolated:
+        pytest.skip("needs root's right to mount file systems")
+    with ExitStack() as mounted:
+
+        def mount_for_now(*arguments):
+            mounts.mount(*arguments)
+            mounted.callback(mounts.unmount, arguments[-1])
+
+        yield mount_for_now
+
+
+@pytest.fixture
+def memory_path():
+    with mounts.folder_in_memory() as folder:
+        yield folder
 
 
 @pytest.fixture(scope="session")
