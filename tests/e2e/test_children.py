@@ -3,7 +3,7 @@
 import pytest
 
 from support.build import SANITIZE
-from support.recording import batches
+from support.recording import batches, record_into
 from support.releases import release
 
 
@@ -34,16 +34,17 @@ def test_children_of_a_shell(family, record):
 
 @pytest.mark.parametrize("way", ["close", "close_range", "closefrom"])
 def test_closing_every_file_neither_ends_the_trace_nor_spoils_new_files(
-    way, family, record, tmp_path
+    way, family, memory_path, tmp_path
 ):
-    traced = record(family, "close_all", way, tmp_path / "own", options=["--calls", "all"])
+    command = [family, "close_all", way, tmp_path / "own"]
+    traced = record_into(memory_path / "t", *command, options=["--calls", "all"])
     assert (tmp_path / "own").read_text() == "x" * 64
     assert batches(traced.report) == {1: 1, 2: 10000}
 
 
 @pytest.mark.skipif(bool(SANITIZE), reason="sanitizers do not support threads after such a fork")
-def test_a_fork_while_other_threads_are_inside_the_shim(family, record):
-    traced = record(family, "fork_amid_calls", options=["--calls", "all"])
+def test_a_fork_while_other_threads_are_inside_the_shim(family, memory_path):
+    traced = record_into(memory_path / "t", family, "fork_amid_calls", options=["--calls", "all"])
     assert batches(traced.report)[7] == 20
 
 

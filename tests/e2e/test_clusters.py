@@ -3,10 +3,12 @@
 import shutil
 import socket
 import subprocess
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 
-from support.build import DNNTRACE, run, shim_environment
+from support.build import DNNTRACE, TIMEOUT, run, shim_environment
 from support.recording import batches, dnntrace, report, words
 from support.steering import wait_until
 
@@ -22,7 +24,9 @@ def test_four_ranks_under_mpirun_with_a_slow_one(way, steered, tmp_path):
     step = 'rank=$OMPI_COMM_WORLD_RANK; DNNSIM_SCRIPT=$rank.rules "$0" "conv 8 50" "conv 1$rank 1"'
     program = ["sh", "-c", step, steered]
     record = [DNNTRACE, "record", "-o", "job/%h-%r-%p" if way == "placeholders" else "job"]
-    command = [*record, *MPIRUN, *program] if way == "inside" else [*MPIRUN, *record, *program]
+    # Two mpiruns race to make and remove the folder that they would share in /tmp.
+    mpirun = [*MPIRUN, "--mca", "orte_tmpdir_base", tmp_path]
+    command = [*record, *mpirun, *program] if way == "inside" else [*mpirun, *record, *program]
     run(*command, cwd=tmp_path, env=shim_environment())
 
     job = tmp_path / "job"
@@ -53,37 +57,49 @@ def test_a_job_name_stays_one_part_of_the_path(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["run-_._up-100%"]
 
 
-def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in sockets]
-    for listener in sockets:
-        listener.close()
-    return ports
+@pytest.fixture
+def ports():
+    """Bound but not listening: a relay daemon can take them, and nobody gets them by chance."""
+    with ExitStack() as stack:
+        holders = [stack.enter_context(socket.socket()) for _ in range(3)]
+        for holder in holders:
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+        yield [holder.getsockname()[1] for holder in holders]
 
 
-def test_a_streamed_trace_gives_the_same_report(steered, stranger, record, tmp_path):
-    control, data, live = free_ports(3)
-    urls = {"-C": control, "-D": data, "-L": live}
-    command = ["lttng-relayd", "-o", str(tmp_path / "relay")]
-    command += [f"{option}tcp://127.0.0.1:{port}" for option, port in urls.items()]
-    work = [steered, "conv 1 20", "lstm 4 1500", "set 3"]
-    with subprocess.Popen(
-        command, env={"LTTNG_HOME": str(tmp_path), "PATH": "/usr/bin:/bin"}
-    ) as relay:
-        try:
+@contextmanager
+def relay_daemon(folder, ports):
+    urls = [f"{option}tcp://127.0.0.1:{port}" for option, port in zip(("-C", "-D", "-L"), ports)]
+    env = {"LTTNG_HOME": str(folder.parent), "PATH": "/usr/bin:/bin"}
+    relay = subprocess.Popen(["lttng-relayd", "-o", str(folder), *urls], env=env)
 
-            def listening():
-                with open("/proc/net/tcp") as table:
-                    text = table.read()
-                return all(f":{port:04X} 00000000:0000 0A" in text for port in (control, data))
+    def listening():
+        assert relay.poll() is None, "the relay daemon has ended"
+        table = Path("/proc/net/tcp").read_text()
+        return all(f":{port:04X} 00000000:0000 0A" in table for port in ports)
 
-            wait_until(listening, "the relay daemon")
-            url = f"net://127.0.0.1:{control}:{data}/run"
-            (tmp_path / "node").mkdir()
-            dnntrace("record", "--relay", url, *work, cwd=tmp_path / "node", env=shim_environment())
-        finally:
-            relay.terminate()
-    assert list((tmp_path / "node").iterdir()) == []
+    try:
+        wait_until(listening, "the relay daemon")
+        yield
+        relay.terminate()
+        relay.wait(TIMEOUT)
+    finally:
+        relay.kill()
+
+
+def test_a_streamed_trace_gives_the_same_report(stranger, record, ports, tmp_path):
+    """As an ordinary user, who has a daemon for each recording: LTTng takes a lost relay hard."""
+
+    def stream(*command, **options):
+        url = f"net://127.0.0.1:{ports[0]}:{ports[1]}/run"
+        options.update(stranger.options, env=shim_environment(stranger.env))
+        return run(stranger.dnntrace, "record", "--relay", url, *command, **options)
+
+    work = [stranger.client, "conv 1 20", "lstm 4 1500", "set 3"]
+    with relay_daemon(tmp_path / "relay", ports):
+        stream(*work)
+    assert list(stranger.work.iterdir()) == []
 
     def comparable(document):
         rows = [
@@ -93,7 +109,5 @@ def test_a_streamed_trace_gives_the_same_report(steered, stranger, record, tmp_p
         return rows, document["calls"], document["rnn_layers"], document["caveats"]
 
     assert comparable(report(tmp_path / "relay")) == comparable(record(*work).report)
-    # With a daemon of its own, since LTTng takes a missing relay hard.
-    unheard = [stranger.dnntrace, "record", "--relay", url, "echo", "ran"]
-    refused = run(*unheard, env=stranger.env, check=False, **stranger.options)
+    refused = stream("echo", "ran", check=False)
     assert (refused.returncode, refused.stdout) == (125, "") and "lttng-relayd" in refused.stderr

@@ -10,38 +10,40 @@ from pathlib import Path
 
 import pytest
 
-from support.build import run, shim_environment
+from support.build import run
 from support.formats import FORMATS, TRACE, refusal
-from support.recording import dnntrace, events, report
+from support.mounts import folder_in_memory
+from support.recording import dnntrace, events, record_into, report
 
 CALLS = 40000
 SIZE_AT = 56  # of a packet, in bits, in its header
 
 
 @pytest.fixture(scope="module")
-def long_trace(clients, tmp_path_factory):
+def long_trace(clients):
     """All in one stream, of several packets."""
-    path = tmp_path_factory.mktemp("long") / "trace"
     pinned = ["taskset", "-c", min(os.sched_getaffinity(0)), clients.simulated("steered")]
     steps = [f"conv 2 {CALLS // 20}", "sleep 20"] * 20
-    dnntrace("record", "-o", path, "--", *pinned, *steps, env=shim_environment())
-    return path
+    with folder_in_memory() as folder:
+        yield record_into(folder / "trace", *pinned, *steps).path
 
 
 class Copy:
     def __init__(self, source, folder):
         self.path = Path(shutil.copytree(source, folder / "trace"))
-        self.metadata = next(self.path.rglob("metadata"))
-        self.stream = max(self.metadata.parent.glob("dnntrace_*"), key=lambda p: p.stat().st_size)
+        # Root's recording may hold an empty trace of another user as well.
+        self.stream = max(self.path.glob("ust/uid/*/*/dnntrace_*"), key=lambda p: p.stat().st_size)
+        self.metadata = self.stream.with_name("metadata")
         self.index = self.metadata.parent / f"index/{self.stream.name}.idx"
         self.scratch = folder / "scratch"
         self.scratch.mkdir()
 
-    def packets(self):
+    def full_packet(self):
+        """The start and end of one in the middle. LTTng's timer cuts short whichever it meets."""
         data, starts = self.stream.read_bytes(), [0]
         while starts[-1] < len(data):
             starts.append(starts[-1] + struct.unpack_from("<Q", data, starts[-1] + SIZE_AT)[0] // 8)
-        return starts
+        return max(zip(starts[2:], starts[3:-1]), key=lambda ends: ends[1] - ends[0])
 
     def read(self, verb="report", *options):
         """Also checks that the trace is left as it was, and nothing else is left behind."""
@@ -86,7 +88,7 @@ def says_damaged(document):
 
 
 def test_a_stream_cut_in_a_packet_gives_the_whole_packets(long):
-    cut = long.packets()[3]
+    cut, _ = long.full_packet()
     os.truncate(long.stream, cut + 5000)
     document = long.report()
     assert says_damaged(document) and "4.88 KiB of" in document["warnings"][0]
@@ -99,12 +101,12 @@ def test_a_stream_cut_in_a_packet_gives_the_whole_packets(long):
 
 @pytest.mark.parametrize("offset", [0, 40, 20000], ids=["magic", "sizes", "events"])
 def test_garbage_costs_only_its_own_packet(long, offset):
-    starts, whole = long.packets(), long.report()
-    overwrite(long.stream, starts[2] + offset, b"\xfe" * 3000)
+    (start, end), whole = long.full_packet(), long.report()
+    overwrite(long.stream, start + offset, b"\xfe" * 3000)
     document = long.report()
     assert says_damaged(document) and document["lost_events"] == whole["lost_events"]
     lost = 1 - calls(document) / calls(whole)
-    assert lost == pytest.approx((starts[3] - starts[2]) / starts[-1], abs=0.02)
+    assert lost == pytest.approx((end - start) / long.stream.stat().st_size, abs=0.02)
     assert [op["problem"] for op in document["ops"]] == [op["problem"] for op in whole["ops"]]
 
 

@@ -5,9 +5,9 @@ import signal
 
 import pytest
 
-from support.build import DNNTRACE, SANITIZE, run, shim_environment
-from support.recording import batches, dnntrace, report, words
-from support.steering import Steered, children, is_running, wait_until
+from support.build import DNNTRACE, SANITIZE, run
+from support.recording import batches, record_into, report, words
+from support.steering import Steered, children, is_running, wait_for_end_of, wait_for_flush
 
 
 def caveats(document):
@@ -30,15 +30,13 @@ def test_leaving_by_underscore_exit_loses_nothing(steered, record):
 
 
 @pytest.mark.parametrize("victim", ["program", "record", "lttng-sessiond", "lttng-consumerd"])
-def test_a_process_is_killed(victim, stranger):
+def test_a_process_is_killed(victim, stranger, memory_path):
     """As an ordinary user with no home, so that the daemons are this test's own."""
-    command = [stranger.dnntrace, "record", "-o", "t", "--calls", "all", stranger.client]
+    streams = stranger.give(memory_path) / "t"
+    command = [stranger.dnntrace, "record", "-o", streams, "--calls", "all", stranger.client]
     with Steered(*command, env=stranger.env, **stranger.options) as program:
         program.tell("conv 1 5")
-        streams = stranger.work / "t"
-        wait_until(
-            lambda: "conv_forward" in dnntrace("report", streams, check=False).stdout, "a flush"
-        )
+        wait_for_flush(streams, {1: 5})
         family = children(program.process.pid)
         pids = {"program": program.pid, "record": program.process.pid}
         os.kill(pids.get(victim) or family[victim][0], signal.SIGKILL)
@@ -46,8 +44,7 @@ def test_a_process_is_killed(victim, stranger):
             program.tell("conv 2 3", "set 300000")  # more than the buffers hold
         status, errors = program.finish()
     assert status == (-signal.SIGKILL if victim in pids else 0)
-    everyone = [pid for group in family.values() for pid in group]
-    wait_until(lambda: not any(map(is_running, everyone)), "every process to end")
+    wait_for_end_of(family)
     assert list(stranger.tmp.iterdir()) == []
 
     document = report(streams)
@@ -60,49 +57,41 @@ def test_a_process_is_killed(victim, stranger):
         assert victim != "lttng-consumerd" or "LTTng has stopped taking events" in errors
 
 
-def in_own_mounts(script, *arguments):
-    """With a /run of its own, so that root's daemon in there is the test's alone."""
-    if run("unshare", "-m", "true", check=False).returncode != 0:
-        pytest.skip("needs the right to mount file systems")
-    script = f"set -e; mount -t tmpfs none /run; {script}"
-    return run("unshare", "-m", "sh", "-c", script, "sh", *arguments, env=shim_environment())
-
-
-def test_the_disk_fills(steered, tmp_path):
-    (tmp_path / "disk").mkdir()
-    script = """mount -t tmpfs -o size=12m none "$1/disk"
-        "$2" record -o "$1/disk/t" "$3" "conv 1 5" "sleep 1500" "conv 2 100000"
-        cp -r "$1/disk/t" "$1/t" """
-    in_own_mounts(script, tmp_path, DNNTRACE, steered)
+def test_the_disk_fills(steered, mount, tmp_path):
+    mount("-t", "tmpfs", "-o", "size=2m", "none", tmp_path)
+    with Steered(DNNTRACE, "record", "-o", tmp_path / "t", steered) as program:
+        program.tell("conv 1 5")
+        wait_for_flush(tmp_path / "t", {1: 5})
+        program.tell("conv 2 100000")
+        assert program.finish()[0] == 0
     document = report(tmp_path / "t")
     assert batches(document)[1] == 5 and batches(document).get(2, 0) < 100000
     assert "The disk was full" in caveats(document)
 
 
-def test_a_small_shm_on_a_machine_with_hundreds_of_cpus(steered, tmp_path):
+def test_a_small_shm_on_a_machine_with_hundreds_of_cpus(steered, record, mount, tmp_path):
+    mount("-t", "tmpfs", "none", tmp_path)
     (tmp_path / "possible").write_text("0-255\n")
-    script = """mount -t tmpfs -o size=64m none /dev/shm
-        mount --bind "$1/possible" /sys/devices/system/cpu/possible
-        "$2" record -o "$1/t" --calls all "$3" "conv 1 2000" """
-    in_own_mounts(script, tmp_path, DNNTRACE, steered)
-    document = report(tmp_path / "t")
+    mount("--bind", tmp_path / "possible", "/sys/devices/system/cpu/possible")
+    mount("-t", "tmpfs", "-o", "size=64m", "none", "/dev/shm")
+    document = record(steered, "conv 1 2000", options=["--calls", "all"]).report
     assert (batches(document), document["lost_events"]) == ({1: 2000}, 0)
 
 
-def test_a_shm_with_no_room_is_refused_before_the_program_runs(tmp_path):
-    script = 'mount -t tmpfs -o size=64k none /dev/shm; "$2" record -o "$1/t" echo ran || echo $?'
-    done = in_own_mounts(script, tmp_path, DNNTRACE)
-    assert done.stdout == "125\n" and "--shm-size" in done.stderr
-    assert not (tmp_path / "t").exists()
+def test_a_shm_with_no_room_is_refused_before_the_program_runs(record, mount):
+    mount("-t", "tmpfs", "-o", "size=64k", "none", "/dev/shm")
+    refused = record("echo", "ran", check=False)
+    assert (refused.returncode, refused.stdout) == (125, "") and "--shm-size" in refused.stderr
+    assert not refused.path.exists()
 
 
-def test_root_stops_the_daemon_that_it_started(steered, tmp_path):
-    script = """ "$2" record -o "$1/t" cat /run/lttng/lttng-sessiond.pid """
-    assert not is_running(int(in_own_mounts(script, tmp_path, DNNTRACE).stdout))
+def test_root_stops_the_daemon_that_it_started(record, mount):
+    mount("-t", "tmpfs", "none", "/run")
+    assert not is_running(int(record("cat", "/run/lttng/lttng-sessiond.pid").stdout))
 
 
-def test_all_calls_loses_none_in_a_tight_loop(steered, record):
-    traced = record(steered, "set 500000", options=["--calls", "all"])
+def test_all_calls_loses_none_in_a_tight_loop(steered, memory_path):
+    traced = record_into(memory_path / "t", steered, "set 500000", options=["--calls", "all"])
     counter = run("babeltrace2", traced.path, "-c", "sink.utils.counter", "-p", "step=+0").stdout
     assert int(counter.split()[0]) > 500000
     assert traced.report["lost_events"] == 0

@@ -61,8 +61,9 @@ def test_commands_run(page, tmp_path):
         pytest.skip("the examples are built only where CMake finds cuDNN 8 or newer")
     tools = tmp_path / "stand-ins"
     write_program(tools / "python", EXAMPLES / "lstm", "--seq", 20)
-    # The set-up script must neither change this machine nor start these tests over again.
-    for name in ("apt-get", "sudo", "ctest"):
+    # The set-up script must change neither this machine nor the build that other tests are using,
+    # and not start these tests over again.
+    for name in ("apt-get", "sudo", "cmake", "ctest"):
         write_program(tools / name, "true")
     setup = ROOT / "cmake/setup"
     write_program(tmp_path / "cmake/setup", setup, arguments=f'"$@" -B {shlex.quote(str(BUILD))}')

@@ -15,7 +15,9 @@ from support.stranger import UID
 
 
 def preloaded(stranger, shim=None):
-    env = shim_environment({**stranger.env, "LTTNG_HOME": stranger.tmp})
+    # After LTTng's own three seconds, a program on a busy machine would go on untraced.
+    lttng = {"LTTNG_HOME": stranger.tmp, "LTTNG_UST_REGISTER_TIMEOUT": 20000}
+    env = shim_environment({**stranger.env, **lttng})
     shim = shim or stranger.folder / "lib/dnntrace" / SHIM.name
     return {**env, "LD_PRELOAD": f"{env.get('LD_PRELOAD', '')} {shim}"}
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support.build import DNNTRACE, SHIM, run, shim_environment
+from support.build import DNNTRACE, SHIM, TIMEOUT, run, shim_environment
 from support.recording import batches, counts, dnntrace, report, words
 from support.releases import release
 from support.steering import Steered
@@ -98,7 +98,7 @@ def test_signals_are_forwarded_and_a_fatal_one_is_mirrored(steered, tmp_path):
             program.process.send_signal(number)
             assert program.read() == f"s{number:02}"
         program.process.send_signal(signal.SIGUSR2)
-        program.process.wait()
+        program.process.wait(TIMEOUT)
         assert program.finish()[0] == -signal.SIGUSR2
     assert batches(report(tmp_path / "t")) == {1: 2}
 

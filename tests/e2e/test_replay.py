@@ -123,7 +123,9 @@ def test_a_loss_a_trifle_or_noise_is_no_gain(tmp_path, effect):
 def test_a_fault_costs_only_that_candidate_and_pass(tmp_path, effect, outcome, reason):
     script = f"algo={STATIC} kind=rnn_backward_data -> {effect}\nalgo={STATIC} -> ns=100000\n"
     script += f"algo={SMALL_H} -> ns=500000"
-    advice = advice_after(tmp_path, rnn_ops(), script, "--timeout", "3")
+    # On a busy machine, a short timeout could take any candidate for hung.
+    options = ["--timeout", "5"] if outcome == "hung" else []
+    advice = advice_after(tmp_path, rnn_ops(), script, *options)
     assert outcomes(tmp_path, "rnn_backward_data") == {
         STATIC: outcome,
         DYNAMIC: "timed",

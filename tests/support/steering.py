@@ -1,5 +1,6 @@
 """Runs tests/clients/steered.c in the background, and tells it what to do line by line."""
 
+import json
 import os
 import select
 import signal
@@ -8,6 +9,7 @@ import time
 from pathlib import Path
 
 from support.build import TIMEOUT, environment, shim_environment
+from support.recording import batches, dnntrace
 
 
 def wait_until(condition, what):
@@ -15,6 +17,16 @@ def wait_until(condition, what):
     while not condition():
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
+
+
+def wait_for_flush(trace, expected):
+    """Until a recording that is under way has written out these `batches`."""
+
+    def flushed():
+        done = dnntrace("report", "--format", "json", trace, check=False)
+        return done.returncode == 0 and batches(json.loads(done.stdout)) == expected
+
+    wait_until(flushed, "a flush")
 
 
 def is_running(pid):
@@ -35,6 +47,12 @@ def children(pid):
     return found
 
 
+def wait_for_end_of(family):
+    """Of all that `children` gave."""
+    everyone = [pid for group in family.values() for pid in group]
+    wait_until(lambda: not any(map(is_running, everyone)), "every process to end")
+
+
 class Steered:
     def __init__(self, *command, env=None, **options):
         self.process = subprocess.Popen(
@@ -46,7 +64,7 @@ class Steered:
             bufsize=0,
             **options,
         )
-        self.pid = int(self.read() or self.process.stderr.read())
+        self.pid = int(self.read() or self.finish()[1])
 
     def __enter__(self):
         return self

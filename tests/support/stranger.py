@@ -24,8 +24,7 @@ class Stranger:
         self.work, self.tmp = self.folder / "work", self.folder / "tmp"
         for folder in (self.work, self.tmp):
             folder.mkdir()
-            if os.getuid() == 0:
-                os.chown(folder, UID, UID)
+            self.give(folder)
         self.env = {
             "HOME": "/nonexistent",
             "TMPDIR": self.tmp,
@@ -34,6 +33,11 @@ class Stranger:
         self.options = {"cwd": self.work}
         if os.getuid() == 0:
             self.options.update(user=UID, group=UID, extra_groups=[])
+
+    def give(self, folder):
+        if os.getuid() == 0:
+            os.chown(folder, UID, UID)
+        return folder
 
     def remove(self):
         shutil.rmtree(self.folder)
