@@ -132,6 +132,7 @@ static void fault(char **arguments)
     for (int i = 0; i < 5; i++)
         run_for(handle, 1, 4000);
     MUST(cudnnDestroy(handle));
+    printf("uses %llu\n", (unsigned long long)dnnsim_count(arguments[0]));
     printf("last_error %d\n", cudaGetLastError());
     print_counters();
 }

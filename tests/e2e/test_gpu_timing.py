@@ -1,5 +1,7 @@
 """GPU times on the simulated device: the right ones, and at no cost to the program's own state."""
 
+import re
+
 import pytest
 
 from support.build import DNNSIM, EXAMPLES
@@ -63,31 +65,36 @@ def test_a_context_reset_with_timings_pending(timing):
     assert traced.by_batch[2]["gpu_ns"]["total"] == 2000
 
 
-DRIVER_CALLS = [
-    "cuCtxGetCurrent",
-    "cuCtxGetId",
-    "cuCtxGetDevice",
-    "cuDeviceGetAttribute",
-    "cuDeviceGetName",
-    "cuStreamIsCapturing",
-    "cuThreadExchangeStreamCaptureMode",
-    "cuEventCreate",
-    "cuEventRecord",
-    "cuEventElapsedTime_v2",
-    "cuEventDestroy_v2",
-]
+# How many of its first uses are made to fail, one at a time. Some have no more than one or two.
+DRIVER_CALLS = {
+    "cuCtxGetCurrent": 3,
+    "cuCtxGetId": 3,
+    "cuCtxGetDevice": 1,
+    "cuDeviceGetAttribute": 3,
+    "cuDeviceGetName": 1,
+    "cuStreamIsCapturing": 3,
+    "cuThreadExchangeStreamCaptureMode": 3,
+    "cuEventCreate": 2,
+    "cuEventRecord": 3,
+    "cuEventElapsedTime_v2": 3,
+    "cuEventDestroy_v2": 2,
+}
 
 
 @pytest.mark.parametrize("function", DRIVER_CALLS)
 def test_each_driver_call_may_fail(function, clients, record):
-    """At its first, second and third use, and always: four processes in one trace."""
-    loop = 'for nth in 1 2 3 0; do "$0" fault "$1" $nth || exit; done'
+    """A process of five operations for each use that fails, and one in which every use does."""
+    points = range(1, DRIVER_CALLS[function] + 1)
+    loop = f'for nth in {" ".join(map(str, points))} 0; do "$0" fault "$1" $nth || exit; done'
     traced = record("sh", "-c", loop, clients.simulated("timing"), function)
-    assert traced.stdout.count("last_error 0\nsynchronisations 0\nmisuse 0\n") == 4
+    uses = [int(count) for count in re.findall(r"(?m)^uses (\d+)$", traced.stdout)]
+    assert len(uses) == len(points) + 1
+    assert all(count >= nth for count, nth in zip(uses, [*points, 1])), "a fault was never reached"
+    assert traced.stdout.count("last_error 0\nsynchronisations 0\nmisuse 0\n") == len(uses)
     (op,) = traced.ops("conv_forward")
-    timed = op["gpu_ns"]["samples"]
-    assert (op["count"], op["failed"], timed + sum(op["untimed"].values())) == (20, 0, 20)
-    assert op["gpu_ns"]["total"] == timed * 4000 and timed >= 12
+    timed, calls = op["gpu_ns"]["samples"], 5 * len(uses)
+    assert (op["count"], op["failed"], timed + sum(op["untimed"].values())) == (calls, 0, calls)
+    assert op["gpu_ns"]["total"] == timed * 4000 and timed >= 4 * len(points)
 
 
 def test_a_forked_child_makes_no_cuda_call(timing):

@@ -208,12 +208,13 @@ def test_says_whether_a_faster_convolution_existed(tmp_path, algo, script, faste
     assert advice["algo"] == fastest
     assert advice["verdict"] == ("measured_faster" if fastest else "measured_no_gain")
     assert algo not in outcomes(tmp_path, "conv_forward")
-    text = dnntrace(
-        "report", "--measured", tmp_path / "measured.json", tmp_path / "run.json"
-    ).stdout
-    assert (f"{fastest}" in words(text) and "measured faster, 8.00x" in words(text)) == bool(
-        fastest
-    )
+    shown = dnntrace("report", "--measured", tmp_path / "measured.json", tmp_path / "run.json")
+    text = words(shown.stdout)
+    assert f"For {int(bool(fastest))} of the 1 measured" in text
+    if fastest:
+        assert f"in use. {fastest}" in text and "measured faster, 8.00x" in text
+    else:
+        assert "measured faster" not in text
 
 
 def test_a_workspace_beyond_the_memory_costs_only_that_candidate(tmp_path):
