@@ -2,10 +2,11 @@
  * A program on the simulated device that a test steers, by its arguments or else by lines on
  * standard input. It answers each line with "done".
  *
- *     conv BATCH COUNT    convolutions          set COUNT    descriptor setters
- *     push NAME, pop, pause, resume             sleep MS     exit STATUS, _exit STATUS
- *     lstm BATCH SEQ      a forward pass        signals      from now on it prints those that it
- * gets
+ *     conv BATCH COUNT    convolutions
+ *     lstm BATCH SEQ      a forward pass
+ *     set COUNT           descriptor setters
+ *     signals             from now on it prints those that it gets
+ *     push NAME, pop, pause, resume, sleep MS, _exit STATUS
  */
 #include <dnntrace.h>
 #include <signal.h>
@@ -93,8 +94,6 @@ static void obey(char *line)
         dnntrace_resume();
     else if (strcmp(line, "sleep") == 0)
         usleep((useconds_t)first * 1000);
-    else if (strcmp(line, "exit") == 0)
-        exit((int)first);
     else if (strcmp(line, "_exit") == 0)
         _exit((int)first);
     else if (strcmp(line, "signals") == 0)

@@ -65,7 +65,7 @@ def test_shapes_are_arguments(whole):
     call, work = whole.slices("operation")[-1], whole.slices("gpu")[-1]
     assert call["name"] == "cudnnConvolutionForward" and work["name"] == "conv_forward"
     assert call["args"]["problem"]["x"] == [2, 4, 8, 8]
-    assert work["args"]["shape"] == "fp32 NCHW, x 2x4x8x8, w 4x4x3x3, pad 1"
+    assert work["args"]["shape"] == "fp32 NCHW, x 2x4x8x8, w 6x4x3x3, pad 1"
     assert work["args"]["algo"] == "IMPLICIT_GEMM"
 
 

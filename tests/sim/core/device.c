@@ -31,7 +31,7 @@ static void read_environment(void)
     device.cc_major = cc_tenths / 10;
     device.cc_minor = cc_tenths % 10;
     device.sms = (int)setting("DNNSIM_SMS", 108, 1, 4096);
-    device.memory = (size_t)setting("DNNSIM_MEMORY_MB", 40960, 1, 1 << 20) << 20;
+    device.memory = (size_t)40 << 30;
     snprintf(device.name, sizeof device.name, "Simulated %s", name ? name : "GPU");
 }
 

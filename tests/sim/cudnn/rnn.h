@@ -73,6 +73,9 @@ struct weight_part {
 size_t rnn_weight_count(const struct rnn *rnn);
 cudnnStatus_t rnn_weight_parts(const struct rnn *rnn, int pseudo_layer, int id,
                                struct weight_part *matrix, struct weight_part *bias);
+/* Gives the part's address within `space` and, unless `shape` is null, its shape. */
+cudnnStatus_t rnn_give_part(const struct weight_part *part, cudnnDataType_t type, const void *space,
+                            struct shape *shape, void **address);
 
 size_t rnn_workspace_size(const struct rnn *rnn, const struct sequences *x);
 size_t rnn_reserve_size(const struct rnn *rnn, const struct sequences *x);

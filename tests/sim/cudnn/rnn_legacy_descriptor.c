@@ -146,20 +146,6 @@ cudnnStatus_t cudnnGetRNNParamsSize(cudnnHandle_t handle, cudnnRNNDescriptor_t d
     return CUDNN_STATUS_SUCCESS;
 }
 
-static cudnnStatus_t give_part(const struct weight_part *part, cudnnDataType_t type,
-                               const void *space, cudnnFilterDescriptor_t filter, void **address)
-{
-    REQUIRE_LIVE(filter, SIM_FILTER);
-    uintptr_t start = (uintptr_t)space + part->offset * type_size(type);
-    GIVE(address, part->rows ? (void *)start : NULL);
-    if (!part->rows) {
-        filter->shape = (struct shape){.type = type};
-        return CUDNN_STATUS_SUCCESS;
-    }
-    return shape_set_packed(&filter->shape, type, CUDNN_TENSOR_NCHW, 3,
-                            (int[]){1, part->rows, part->columns});
-}
-
 cudnnStatus_t cudnnGetRNNLinLayerMatrixParams(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor,
                                               int pseudo_layer, cudnnTensorDescriptor_t x,
                                               cudnnFilterDescriptor_t w_desc, const void *w, int id,
@@ -171,7 +157,8 @@ cudnnStatus_t cudnnGetRNNLinLayerMatrixParams(cudnnHandle_t handle, cudnnRNNDesc
     struct weight_part matrix, bias;
     SIM_TRY(read_with_input(&rnn, handle, descriptor, x));
     SIM_TRY(rnn_weight_parts(&rnn, pseudo_layer, id, &matrix, &bias));
-    return give_part(&matrix, rnn.type, w, filter, address);
+    REQUIRE_LIVE(filter, SIM_FILTER);
+    return rnn_give_part(&matrix, rnn.type, w, &filter->shape, address);
 }
 
 cudnnStatus_t cudnnGetRNNLinLayerBiasParams(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor,
@@ -185,7 +172,8 @@ cudnnStatus_t cudnnGetRNNLinLayerBiasParams(cudnnHandle_t handle, cudnnRNNDescri
     struct weight_part matrix, bias;
     SIM_TRY(read_with_input(&rnn, handle, descriptor, x));
     SIM_TRY(rnn_weight_parts(&rnn, pseudo_layer, id, &matrix, &bias));
-    return give_part(&bias, rnn.type, w, filter, address);
+    REQUIRE_LIVE(filter, SIM_FILTER);
+    return rnn_give_part(&bias, rnn.type, w, &filter->shape, address);
 }
 
 #endif

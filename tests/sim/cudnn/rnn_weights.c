@@ -72,6 +72,21 @@ cudnnStatus_t rnn_weight_parts(const struct rnn *rnn, int pseudo_layer, int id,
     return CUDNN_STATUS_SUCCESS;
 }
 
+cudnnStatus_t rnn_give_part(const struct weight_part *part, cudnnDataType_t type, const void *space,
+                            struct shape *shape, void **address)
+{
+    uintptr_t start = (uintptr_t)space + part->offset * type_size(type);
+    GIVE(address, part->rows ? (void *)start : NULL);
+    if (!shape)
+        return CUDNN_STATUS_SUCCESS;
+    if (!part->rows) {
+        *shape = (struct shape){.type = type};
+        return CUDNN_STATUS_SUCCESS;
+    }
+    return shape_set_packed(shape, type, CUDNN_TENSOR_NCHW, 3,
+                            (int[]){1, part->rows, part->columns});
+}
+
 #if CUDNN_MAJOR >= 8
 cudnnStatus_t cudnnGetRNNWeightSpaceSize(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor,
                                          size_t *size)
@@ -83,20 +98,13 @@ cudnnStatus_t cudnnGetRNNWeightSpaceSize(cudnnHandle_t handle, cudnnRNNDescripto
     return CUDNN_STATUS_SUCCESS;
 }
 
-static cudnnStatus_t give_part(const struct weight_part *part, cudnnDataType_t type,
-                               const void *space, cudnnTensorDescriptor_t tensor, void **address)
+static cudnnStatus_t give_as_tensor(const struct weight_part *part, cudnnDataType_t type,
+                                    const void *space, cudnnTensorDescriptor_t tensor,
+                                    void **address)
 {
-    uintptr_t start = (uintptr_t)space + part->offset * type_size(type);
-    GIVE(address, part->rows ? (void *)start : NULL);
-    if (!tensor)
-        return CUDNN_STATUS_SUCCESS;
-    REQUIRE_LIVE(tensor, SIM_TENSOR);
-    if (!part->rows) {
-        tensor->shape = (struct shape){.type = type};
-        return CUDNN_STATUS_SUCCESS;
-    }
-    return shape_set_packed(&tensor->shape, type, CUDNN_TENSOR_NCHW, 3,
-                            (int[]){1, part->rows, part->columns});
+    if (tensor)
+        REQUIRE_LIVE(tensor, SIM_TENSOR);
+    return rnn_give_part(part, type, space, tensor ? &tensor->shape : NULL, address);
 }
 
 cudnnStatus_t cudnnGetRNNWeightParams(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor,
@@ -111,7 +119,7 @@ cudnnStatus_t cudnnGetRNNWeightParams(cudnnHandle_t handle, cudnnRNNDescriptor_t
     struct weight_part matrix, bias;
     SIM_TRY(rnn_read(&rnn, handle, descriptor));
     SIM_TRY(rnn_weight_parts(&rnn, pseudo_layer, id, &matrix, &bias));
-    SIM_TRY(give_part(&matrix, rnn.type, space, matrix_desc, matrix_address));
-    return give_part(&bias, rnn.type, space, bias_desc, bias_address);
+    SIM_TRY(give_as_tensor(&matrix, rnn.type, space, matrix_desc, matrix_address));
+    return give_as_tensor(&bias, rnn.type, space, bias_desc, bias_address);
 }
 #endif
