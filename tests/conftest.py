@@ -52,6 +52,21 @@ def record(tmp_path):
 
 
 @pytest.fixture
+def workload(record, clients, tmp_path):
+    """workload(*layers, rules=[...], env={...}) gives the path of a trace of workload.c."""
+    numbers = itertools.count()
+
+    def record_layers(*layers, rules=(), env=None, check=True):
+        number = next(numbers)
+        script = tmp_path / f"script-{number}"
+        script.write_text("".join(f"{rule}\n" for rule in rules))
+        env = {"DNNSIM_SCRIPT": script, "DNNSIM_SEED": number + 1, **(env or {})}
+        return record(clients.simulated("workload"), *layers, env=env, check=check).path
+
+    return record_layers
+
+
+@pytest.fixture
 def steered(clients):
     return clients.simulated("steered")
 

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from support.build import ROOT, SHARED_DATA, run
+from support.build import ROOT, run
+from support.outside import outside_data
 from support.recording import dnntrace, words
 from support.releases import each_release
 
@@ -214,9 +215,7 @@ def test_rules_out_just_the_descriptors_that_real_cudnn_refuses(release):
 
 
 def test_the_bands_and_the_manual_follow_from_the_published_timings():
-    timings = SHARED_DATA / "persistent-rnn/small_h_pairs.csv"
-    if not timings.exists():
-        pytest.skip(f"{timings} is absent")
+    timings = outside_data("persistent-rnn/small_h_pairs.csv")
     script = ROOT / "tests/tools/evidence.py"
     summary = json.loads(run(sys.executable, script, "--json", timings).stdout)
     for band, edge in itertools.product(summary["bands"], ("least", "most")):

@@ -6,13 +6,11 @@ import sys
 
 import pytest
 
-from support.build import ROOT, SHARED_DATA, run
+from support.build import ROOT, run
 from support.formats import logging_to
+from support.outside import outside_data
 from support.recording import counts, ops, report
 from support.releases import each_release
-
-LOGS = SHARED_DATA / "api-logs"
-DEVICE = SHARED_DATA / "device-properties/h100.json"
 
 
 def rows(listed, *keys):
@@ -85,25 +83,24 @@ def test_every_operation_has_one_problem_in_trace_and_log(record, tmp_path, rele
     assert not any("line" in warning for warning in logged["warnings"])
 
 
-@pytest.mark.skipif(not DEVICE.exists(), reason="needs a description of a GPU")
 @pytest.mark.parametrize("release", each_release(9))
 def test_plans_have_one_problem_engine_and_knobs_in_trace_and_log(
     record, clients, tmp_path, release
 ):
+    device = outside_data("device-properties/h100.json")
     program = clients.real("deviceless", release)
-    if run(program, DEVICE, "ask", check=False).returncode == 77:
+    if run(program, device, "ask", check=False).returncode == 77:
         pytest.skip("this cuDNN does not take that description of a GPU")
-    traced, logged = both(record, tmp_path, release, program, DEVICE, "ask")
+    traced, logged = both(record, tmp_path, release, program, device, "ask")
     assert len(traced["ops"]) >= 6
     assert choices(logged["ops"]) == choices(traced["ops"])
     assert logged["ops"][0]["gpu"] == {"name": "NVIDIA H100 80GB HBM3", "cc": "9.0", "sms": 132}
     assert own_counts(logged) == own_counts(traced)
 
 
-@pytest.mark.skipif(not LOGS.exists(), reason="needs the logs of ResNet-50 on a V100")
 @pytest.mark.parametrize("dtype, algorithms", [("fp32", 4), ("fp16", 1)])
 def test_resnet50_logs_give_their_known_counts(dtype, algorithms):
-    document = report(LOGS / f"mxnet-resnet50-{dtype}.log")
+    document = report(outside_data(f"api-logs/mxnet-resnet50-{dtype}.log"))
     convolutions = ops(document, "conv_forward")
     assert sum(op["count"] for op in convolutions) == 106
     assert len({json.dumps(op["problem"]) for op in convolutions}) == 20

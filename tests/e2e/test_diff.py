@@ -5,15 +5,12 @@ import re
 
 import pytest
 
-from support.build import ROOT, SHARED_DATA
+from support.formats import FRAMEWORKS
+from support.outside import outside_data
 from support.recording import dnntrace, report, words
 from support.replaying import rnn_ops
 from support.views import save, timed
-from support.workloads import workload  # noqa: F401
 
-# ruff: noqa: F811
-
-FIXTURES = ROOT / "tests/fixtures/frameworks"
 USUAL = ["-> ns=1000000 noise=0.01"]
 
 
@@ -46,7 +43,7 @@ def saved(trace, edit=lambda document: None):
 
 
 def test_another_engine_is_told_from_the_same_engine_running_slower(workload):
-    """pytorch/pytorch#146096."""
+    """After an upgrade, heuristics give some layers another engine or other knobs."""
     layers = ["graph=1,c=16", "graph=1,c=32", "graph=1,c=48", "graph=1,c=64"]
     before = workload(*layers, rules=USUAL)
     rules = [
@@ -89,7 +86,7 @@ def test_legacy_and_graph_calls_are_one_problem(workload):
 
 
 def test_a_lost_math_type_is_the_cause(workload):
-    """pytorch/pytorch#15881."""
+    """The same algorithm, but no longer on tensor cores."""
     before = workload("fp16=1", rules=USUAL)
     after = workload("fp16=1,math=0", rules=["-> ns=3000000"])
     change = only_change(before, after, status=1)
@@ -98,7 +95,7 @@ def test_a_lost_math_type_is_the_cause(workload):
 
 
 def test_more_workspace(workload):
-    """pytorch/pytorch#13412."""
+    """As fast as before, and nearer to running out of memory."""
     before = workload("", rules=[f"-> workspace={100 << 20}"])
     after = workload("", rules=[f"-> workspace={200 << 20}"])
     change = only_change(before, after, status=0)
@@ -107,7 +104,7 @@ def test_more_workspace(workload):
 
 
 def test_planning_is_apart_from_the_steady_state(workload):
-    """NVIDIA/cudnn-frontend#1066."""
+    """Plans take far longer to build, and run as fast as before."""
     before = workload("graph=1", rules=USUAL)
     after = workload(
         "graph=1", rules=["function=cudnnBackendFinalize -> host_ns=200000000", *USUAL]
@@ -121,7 +118,7 @@ def test_planning_is_apart_from_the_steady_state(workload):
 
 
 def test_a_vanished_operation_is_no_speed_up(workload):
-    """pytorch/pytorch#174051, tensorflow/tensorflow#29549."""
+    """The framework has stopped sending a layer to cuDNN, and runs kernels of its own."""
     before, after = workload("c=16", "c=32", rules=USUAL), workload("c=32", rules=USUAL)
     gone, kept = diff(before, after, status=0)["changes"]
     assert (gone["verdict"], gone["problem"]["x"][1], kept["verdict"]) == ("removed", 16, "same")
@@ -192,7 +189,7 @@ def test_times_are_not_judged_where_a_size_is_unknown(tmp_path, size):
 
 
 def test_the_surroundings_come_first(workload):
-    """pytorch/pytorch#188892."""
+    """A wheel's cuDNN has picked up a sub-library from the system's."""
 
     def use(*libraries):
         return lambda document: document["processes"][0].update(libraries=libraries)
@@ -311,7 +308,7 @@ def test_trouble_is_status_2(arguments, complaint):
 @pytest.mark.parametrize("newer", ["torch21-layers", "torch210-layers"])
 def test_pytorch_on_cudnn_7_matches_the_same_model_on_8_and_9(newer):
     """The fixtures' few calls leave the times inconclusive."""
-    changes = diff(FIXTURES / "torch16-layers", FIXTURES / newer, status=0)["changes"]
+    changes = diff(FRAMEWORKS / "torch16-layers", FRAMEWORKS / newer, status=0)["changes"]
     matched = [change for change in changes if change["kind"].startswith(("rnn_", "conv_"))]
     assert len(matched) == 12
     for change in matched:
@@ -321,7 +318,7 @@ def test_pytorch_on_cudnn_7_matches_the_same_model_on_8_and_9(newer):
 
 
 def test_autotuning_trials_are_not_the_algorithm_in_use():
-    changes = diff(FIXTURES / "torch210-layers", FIXTURES / "torch210-benchmark", status=0)
+    changes = diff(FRAMEWORKS / "torch210-layers", FRAMEWORKS / "torch210-benchmark", status=0)
     convolutions = [c for c in changes["changes"] if c["kind"].startswith("conv_") and c["after"]]
     assert convolutions
     for change in convolutions:
@@ -330,9 +327,7 @@ def test_autotuning_trials_are_not_the_algorithm_in_use():
 
 
 def test_resnet50_logs_pair_in_fp32_and_fp16():
-    logs = [SHARED_DATA / f"api-logs/mxnet-resnet50-{dtype}.log" for dtype in ("fp32", "fp16")]
-    if not logs[0].exists():
-        pytest.skip("needs ../shared/data")
+    logs = [outside_data(f"api-logs/mxnet-resnet50-{dtype}.log") for dtype in ("fp32", "fp16")]
     changes = [c for c in diff(*logs, status=0)["changes"] if c["kind"] == "conv_forward"]
 
     assert len(changes) == 20

@@ -4,13 +4,10 @@ import json
 
 import pytest
 
-from support.build import ROOT, SHARED_DATA
+from support.formats import FRAMEWORKS
+from support.outside import outside_data
 from support.recording import dnntrace, report, words
-from support.workloads import workload  # noqa: F401
 
-# ruff: noqa: F811
-
-FIXTURES = ROOT / "tests/fixtures/frameworks"
 USUAL = ["-> ns=1000000 noise=0.01"]
 VOLTA = {"DNNSIM_CC": "7.0"}
 
@@ -30,24 +27,22 @@ def only(name, *arguments):
     return found[name]
 
 
-@pytest.mark.parametrize("fixture", sorted(FIXTURES.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("fixture", sorted(FRAMEWORKS.iterdir()), ids=lambda path: path.name)
 def test_healthy_frameworks_call_for_no_action(fixture):
     assert "cudnn_share" in findings(fixture)
     assert actionable(fixture) == {}
 
 
 def test_real_logs_call_for_no_action():
-    logs = list(SHARED_DATA.glob("api-logs/*.log"))
-    if not logs:
-        pytest.skip("needs ../shared/data")
-    assert [findings(log) for log in logs] == [{}] * len(logs)
+    logs = list(outside_data("api-logs").glob("*.log"))
+    assert logs and [findings(log) for log in logs] == [{}] * len(logs)
 
 
 def test_pytorchs_weight_queries_are_told_of():
-    flood = findings(FIXTURES / "torch210-layers")["call_flood"]
+    flood = findings(FRAMEWORKS / "torch210-layers")["call_flood"]
     assert flood["cases"][0]["text"].startswith("cudnnGetRNNWeightParams: ")
     assert (flood["gpu_ns"], flood["host_ns"]) == (None, None)
-    assert "call_flood" not in findings("--kind", "conv", FIXTURES / "torch210-layers")
+    assert "call_flood" not in findings("--kind", "conv", FRAMEWORKS / "torch210-layers")
 
 
 def test_a_programs_own_flood(workload):
@@ -63,7 +58,7 @@ def test_a_programs_own_flood(workload):
     ],
 )
 def test_repeated_selection(workload, layer, function):
-    """davisking/dlib#2100, microsoft/onnxruntime#23006."""
+    """The program searches or plans at every step, though the shape stays the same."""
     trace = workload(layer, "c=16,finds=1", rules=[f"function={function} -> host_ns=1000000"])
     found = only("repeated_selection", trace)
     [case] = found["cases"]
@@ -81,7 +76,7 @@ def test_selection_once_in_each_process_is_healthy(record, clients):
 
 
 def test_finds_winner_without_its_math_type(workload):
-    """pytorch/pytorch#15881."""
+    """The program takes the algorithm from Find's result, and forgets the math type beside it."""
     trace = workload("fp16=1,finds=1,math=0", rules=["math=0 -> ns=3000000", *USUAL])
     found = only("unused_winner", trace)
     assert "TENSOR_OP_MATH, but it ran with DEFAULT_MATH" in found["cases"][0]["text"]
@@ -114,7 +109,7 @@ def test_odd_channel_counts_matter_only_where_time_goes(workload):
 
 
 def test_outsized_workspace(workload):
-    """pytorch/pytorch#13412."""
+    """The chosen algorithm wants gigabytes for a small layer; a huge layer may well need them."""
     rules = [f"x=8,32,* algo=IMPLICIT_PRECOMP_GEMM -> workspace={2 << 30}"]
     found = only("large_workspace", workload("finds=1,algo=1", "c=16", rules=rules))
     assert "up to 2.00 GiB" in found["title"]
@@ -123,21 +118,28 @@ def test_outsized_workspace(workload):
     assert actionable(workload("n=16384", rules=[f"-> workspace={2 << 30}"])) == {}
 
 
-@pytest.mark.parametrize("lifetime_s, share, blamed", [(3, "(1%)", False), (0.06, "(50%)", True)])
-def test_cudnns_share_of_the_run(workload, tmp_path, lifetime_s, share, blamed):
-    """pytorch/pytorch#11647."""
+def with_made_up_host_times(workload, lifetime_s):
+    """A report of 30 ms on the GPU. Real host times would grow with the machine's load."""
     document = report(workload("", rules=["-> ns=1000000"]))
     document["processes"][0]["lifetime_ns"] = int(lifetime_s * 1e9)
+    for row in document["ops"] + document["selections"]:
+        row["host_ns"] = {"bins": {"steady": [[row["count"], row["count"] * 1000]]}}
+    return document
+
+
+@pytest.mark.parametrize("lifetime_s, share, blamed", [(3, "(1%)", False), (0.06, "(50%)", True)])
+def test_cudnns_share_of_the_run(workload, tmp_path, lifetime_s, share, blamed):
+    """A slow program that spends little of its time in cuDNN is told to look elsewhere."""
+    document = with_made_up_host_times(workload, lifetime_s)
     (tmp_path / "saved.json").write_text(json.dumps(document))
     found = findings(tmp_path / "saved.json")["cudnn_share"]
     assert f"30.0 ms of GPU time {share}" in found["title"]
-    assert blamed or "went elsewhere" in found["remedy"]
+    assert found["remedy"] is None if blamed else "went elsewhere" in found["remedy"]
     assert "cudnn_share" not in findings("--kind", "conv", tmp_path / "saved.json")
 
 
 def test_a_damaged_trace_does_not_clear_cudnn(workload, tmp_path):
-    document = report(workload("", rules=["-> ns=1000000"]))
-    document["processes"][0]["lifetime_ns"] = 3_000_000_000
+    document = with_made_up_host_times(workload, 3)
     document["warnings"] = ["It is cut off."]
     (tmp_path / "saved.json").write_text(json.dumps(document))
     found = findings(tmp_path / "saved.json")["cudnn_share"]

@@ -3,10 +3,9 @@
 import pytest
 from frameworks import shapes
 
-from support.build import ROOT
+from support.formats import FRAMEWORKS
 from support.recording import counts, dnntrace, report, words
 
-FIXTURES = ROOT / "tests/fixtures/frameworks"
 SMALL_H = "PERSIST_STATIC_SMALL_H"
 
 
@@ -28,7 +27,7 @@ def algorithms(document, kind, shape):
     ],
 )
 def test_one_pytorch_model_reads_the_same_on_every_cudnn(fixture, cudnn, lstm_algo, conv_algo):
-    document = report(FIXTURES / fixture)
+    document = report(FRAMEWORKS / fixture)
 
     assert [process["cudnn_version"] for process in document["processes"]] == [cudnn]
     assert document["lost_events"] == 0
@@ -39,7 +38,7 @@ def test_one_pytorch_model_reads_the_same_on_every_cudnn(fixture, cudnn, lstm_al
 
 
 def test_onnx_runtime_is_seen_through_dlsym():
-    document = report(FIXTURES / "onnxruntime-layers")
+    document = report(FRAMEWORKS / "onnxruntime-layers")
 
     assert shapes.counts_by_shape(document) == shapes.ONNX_LAYERS
     assert counts(document)["cudnnRNNForward"] == shapes.STEPS
@@ -47,7 +46,7 @@ def test_onnx_runtime_is_seen_through_dlsym():
 
 
 def test_packing_is_named_as_the_obstacle():
-    trace = FIXTURES / "torch210-packed"
+    trace = FRAMEWORKS / "torch210-packed"
     document = report(trace)
 
     assert shapes.counts_by_shape(document) == shapes.training([shapes.PACKED_LSTM], [], steps=5)

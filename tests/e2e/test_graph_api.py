@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support.build import ROOT, SHARED_DATA, run
+from support.build import ROOT, run
+from support.outside import outside_data
 from support.releases import release
 
 SHAPES = {
@@ -25,9 +26,7 @@ def knob_names():
 @pytest.mark.parametrize("manner", ["ask", "blind", "restore"])
 @pytest.mark.parametrize("device", ["a100", "h100"])
 def test_engine_knobs_and_workspace_are_what_real_cudnn_says(device, manner, clients, record):
-    properties = SHARED_DATA / f"device-properties/{device}.json"
-    if not properties.exists():
-        pytest.skip("the descriptions of GPUs are not beside this checkout")
+    properties = outside_data(f"device-properties/{device}.json")
     program = clients.real("deviceless", release(9))
     untraced = run(program, properties, manner, env={"ASAN_OPTIONS": "detect_leaks=0"}, check=False)
     if untraced.returncode == 77:

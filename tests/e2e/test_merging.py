@@ -6,11 +6,10 @@ import shutil
 
 import pytest
 
-from support.formats import FORMATS, SAVED, TRACE, refusal
+from support.formats import FORMATS, FRAMEWORKS, SAVED, TRACE, refusal
 from support.recording import counts, dnntrace, report
 from support.replaying import conv_op, rnn_ops
 
-FRAMEWORKS = FORMATS.parent / "frameworks"
 GPUS = [None, *({"name": name, "cc": "8.0", "sms": 108} for name in ("A", "B"))]
 
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from support.build import run
+from support.formats import logging_to
 from support.recording import events
 from support.releases import each_release
 
@@ -12,11 +13,6 @@ pytestmark = pytest.mark.parametrize("release", each_release())
 
 ALL = ["--calls", "all"]
 LEAKY = {"ASAN_OPTIONS": "detect_leaks=0"}  # cuDNN frees nothing at exit
-
-
-def log_variables(release, path):
-    level = {"CUDNN_LOGLEVEL_DBG": 3} if release.major >= 9 else {"CUDNN_LOGINFO_DBG": 1}
-    return {**release.env, **level, "CUDNN_LOGDEST_DBG": path}
 
 
 def read_log(path):
@@ -122,7 +118,7 @@ def test_every_rnn_api_is_decoded(release, clients, record):
 def test_recorded_arguments_agree_with_cudnns_own_log(release, clients, record, tmp_path):
     log = tmp_path / "api.log"
     program = clients.real("real_calls", release)
-    traced = record(program, env=log_variables(release, log), options=ALL, check=False)
+    traced = record(program, env=logging_to(log, release), options=ALL, check=False)
     records = read_log(log)
     logged = {function for function, _ in records}
     remaining = iter(records)
@@ -161,7 +157,7 @@ def test_outputs_are_logged_after_the_call(release, clients, record):
 
 def test_cudnns_calls_to_itself_are_not_the_programs(release, clients, record, tmp_path):
     log = tmp_path / "api.log"
-    traced = record(clients.real("inner_calls", release), env=log_variables(release, log))
+    traced = record(clients.real("inner_calls", release), env=logging_to(log, release))
     functions = [function for function, _ in read_log(log)]
     folding = "cudnnGetFoldedConvBackwardDataDescriptors"
     assert "cudnnSetTensorTransformDescriptor" in functions, "the inner calls are not made"

@@ -4,13 +4,13 @@ import json
 import os
 import shutil
 import subprocess
-import time
 
 import pytest
 
 from support.build import DNNSIM, DNNTRACE, SIM_LIB, TIMEOUT, environment, run
 from support.recording import dnntrace
 from support.replaying import conv_op, measured, needs_simulator, replay, rnn_ops, write_report
+from support.steering import wait_until
 
 pytestmark = needs_simulator
 
@@ -214,10 +214,10 @@ def test_a_killed_replay_leaves_what_it_had_and_no_child(source, tmp_path):
         env=environment({"DNNSIM_SCRIPT": script}),
         stderr=subprocess.PIPE,
     )
-    deadline = time.monotonic() + TIMEOUT
-    while not output.exists() and process.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.05)
-    process.kill()
+    try:
+        wait_until(lambda: output.exists() or process.poll() is not None, "a first measurement")
+    finally:
+        process.kill()
     process.communicate(timeout=TIMEOUT)  # a child that lived on would hold the pipe open
     (row,) = measured(tmp_path)["measurements"]
     assert [one["outcome"] for one in row["candidates"]] == ["timed"]

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support.build import BUILD, SHARED_DATA, run
+from support.build import BUILD, run
+from support.outside import outside_data
 from support.releases import each_release
 from support.replaying import CONV_KINDS, CONV_VARIETY, RNN_VARIETY, conv_op, rnn_ops, write_report
 
@@ -42,9 +43,7 @@ def test_real_cudnn_accepts_the_convolution_descriptors(tmp_path, release):
 
 @pytest.mark.parametrize("release", each_release(9))
 def test_real_cudnn_builds_plans_from_the_engines_and_knobs_that_it_offers(tmp_path, release):
-    device = SHARED_DATA / "device-properties/a100.json"
-    if not device.exists():
-        pytest.skip(f"{device} is absent")
+    device = outside_data("device-properties/a100.json")
     if int(release.version.split(".")[1]) < 19:
         pytest.skip("the deviceless mode is known to work from cuDNN 9.19 on")
     ops = [conv_op(kind, "engine 0", dtype="fp16", layout="NHWC") for kind in CONV_KINDS]

@@ -5,11 +5,9 @@ import json
 
 import pytest
 
-from support.formats import FORMATS, SAVED, TRACE, refusal
+from support.formats import FORMATS, FRAMEWORKS, SAVED, TRACE, refusal
 from support.recording import counts, dnntrace, ops, report
 from support.replaying import conv_op
-
-FRAMEWORKS = sorted((FORMATS.parent / "frameworks").iterdir())
 
 
 @pytest.fixture
@@ -50,7 +48,9 @@ def test_measurements_of_format_1_open():
 
 
 @pytest.mark.parametrize(
-    "source", [TRACE, FORMATS / "cudnn-9.log", *FRAMEWORKS], ids=lambda path: path.name
+    "source",
+    [TRACE, FORMATS / "cudnn-9.log", *sorted(FRAMEWORKS.iterdir())],
+    ids=lambda path: path.name,
 )
 def test_a_saved_report_gives_the_report_of_its_source(saved, source):
     path = saved(dnntrace("report", "--format", "json", source).stdout)

@@ -5,9 +5,9 @@ The framework tier and the test of its recorded fixtures share this.
 
 from collections import Counter
 
+from support.replaying import CONV_KINDS, RNN_KINDS
+
 STEPS = 2
-RNN_KINDS = ["rnn_forward", "rnn_backward_data", "rnn_backward_weights"]
-CONV_KINDS = ["conv_forward", "conv_backward_data", "conv_backward_filter"]
 RNN_KEYS = ["cell", "dtype", "hidden", "input", "batch", "seq", "layers", "bidirectional"]
 CONV_KEYS = ["dtype", "x", "w", "pad", "stride", "dilation", "groups", "layout"]
 

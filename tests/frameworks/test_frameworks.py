@@ -35,8 +35,7 @@ def assert_nothing_missed(traced):
 
     # The shim asks each library that it binds to for its version.
     expected_calls = traced.counted - Counter(cudnnGetVersion=1)
-    calls = {call["function"]: call["count"] for call in report["calls"]}
-    assert calls == dict(expected_calls)
+    assert traced.recording.counts == dict(expected_calls)
 
     operations = Counter()
     for op in shapes.rnn_and_convolution_ops(report):

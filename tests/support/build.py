@@ -14,7 +14,6 @@ SHIM = BUILD / "lib/dnntrace/libdnntrace.so"
 DNNSIM = BUILD / "tests/sim/dnnsim"
 SIM_LIB = BUILD / "tests/sim/lib"
 EXAMPLES = BUILD / "examples"
-SHARED_DATA = ROOT.parent / "shared/data"
 SANITIZE = CONFIG["sanitize"]
 
 # Only against a hang; no test asserts on how long anything takes.

@@ -7,6 +7,7 @@ from support.build import ROOT, SANITIZE
 from support.recording import dnntrace, words
 
 FORMATS = ROOT / "tests/fixtures/formats"
+FRAMEWORKS = ROOT / "tests/fixtures/frameworks"
 TRACE = FORMATS / "trace-1"
 SAVED = FORMATS / "report-1.json"
 

@@ -1,5 +1,6 @@
 """Runs tests/clients/steered.c in the background, and tells it what to do line by line."""
 
+import glob
 import json
 import os
 import select
@@ -29,19 +30,26 @@ def wait_for_flush(trace, expected):
     wait_until(flushed, "a flush")
 
 
-def is_running(pid):
+def _proc(name):
+    """Empty once its process or thread is gone, which may be at any moment."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        return Path("/proc", name).read_text()
     except OSError:
-        return False
+        return ""
+
+
+def is_running(pid):
+    """The main thread may be a zombie while others still hold the process's locks and sockets."""
+    status = _proc(f"{pid}/status")
+    return bool(status) and not ("\nState:\tZ" in status and "\nThreads:\t1\n" in status)
 
 
 def children(pid):
     """{name: [pid...]} of every descendant."""
     found = {}
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in map(int, listing.read_text().split()):
-            found.setdefault(Path(f"/proc/{child}/comm").read_text().strip(), []).append(child)
+    for listing in glob.glob(f"/proc/{pid}/task/*/children"):
+        for child in map(int, _proc(listing).split()):
+            found.setdefault(_proc(f"{child}/comm").strip(), []).append(child)
             for name, pids in children(child).items():
                 found.setdefault(name, []).extend(pids)
     return found

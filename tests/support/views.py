@@ -4,12 +4,12 @@ import csv
 import io
 import json
 
-from support.build import ROOT
+from support.formats import FRAMEWORKS
 from support.recording import dnntrace
 from support.replaying import SIMULATED_GPU, conv_op, rnn_ops
 
-PYTORCH = ROOT / "tests/fixtures/frameworks/torch210-layers"
-PYTORCH_AUTOTUNED = ROOT / "tests/fixtures/frameworks/torch210-benchmark"
+PYTORCH = FRAMEWORKS / "torch210-layers"
+PYTORCH_AUTOTUNED = FRAMEWORKS / "torch210-benchmark"
 
 # As the names of programs and ranges, these must stay text in every view.
 MARKUP = "<script>"

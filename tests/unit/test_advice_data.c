@@ -1,10 +1,12 @@
-/* The advice against every row of the outside data in ../shared/data. Skipped where that is absent.
- */
+/* The advice against every row of the published data in DNNTRACE_TEST_DATA. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "advice_support.h"
 
-#define DATA SOURCE_DIR "/../shared/data/persistent-rnn/"
+#define EXIT_SKIPPED 77
+
+static char *folder;
 
 struct row {
     char **names, **values;
@@ -26,13 +28,12 @@ static double number(const struct row *row, const char *name)
 }
 
 /* Returns how many rows `check` found applicable. */
-static int check_rows(const char *path, bool (*check)(const struct row *row))
+static int check_rows(const char *name, bool (*check)(const struct row *row))
 {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     char *contents;
-    if (!g_file_get_contents(path, &contents, NULL, NULL)) {
-        print_message("%s is absent\n", path);
-        skip();
-    }
+    if (!g_file_get_contents(path, &contents, NULL, NULL))
+        fail_msg("cannot read %s", path);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(contents), "\n", 0);
     g_free(contents);
     g_auto(GStrv) names = g_strsplit(g_strchomp(lines[0]), ",", 0);
@@ -87,8 +88,8 @@ static bool check_choice(const struct row *row)
 static void reproduces_what_pytorch_chose(void **state)
 {
     (void)state;
-    assert_int_equal(check_rows(DATA "torch-1.6.0-choices.csv", check_choice), 4504);
-    assert_int_equal(check_rows(DATA "torch-2.10.0-choices.csv", check_choice), 4584);
+    assert_int_equal(check_rows("torch-1.6.0-choices.csv", check_choice), 4504);
+    assert_int_equal(check_rows("torch-2.10.0-choices.csv", check_choice), 4584);
 }
 
 static bool check_pair(const struct row *row)
@@ -115,11 +116,17 @@ static bool check_pair(const struct row *row)
 static void calls_no_loser_likely_faster_and_misses_no_winner(void **state)
 {
     (void)state;
-    assert_int_equal(check_rows(DATA "small_h_pairs.csv", check_pair), 200);
+    assert_int_equal(check_rows("small_h_pairs.csv", check_pair), 200);
 }
 
 int main(void)
 {
+    const char *data = getenv("DNNTRACE_TEST_DATA");
+    folder = data && *data ? g_build_filename(data, "persistent-rnn", NULL) : NULL;
+    if (!folder || !g_file_test(folder, G_FILE_TEST_IS_DIR)) {
+        puts("skipped: needs persistent-rnn in the folder that DNNTRACE_TEST_DATA names");
+        return EXIT_SKIPPED;
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reproduces_what_pytorch_chose),
         cmocka_unit_test(calls_no_loser_likely_faster_and_misses_no_winner),
