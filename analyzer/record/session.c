@@ -42,6 +42,12 @@ static int create(const char *name, const struct session_plan *plan)
     return result;
 }
 
+static struct lttng_handle *open_handle(const char *name)
+{
+    struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
+    return lttng_create_handle(name, &domain);
+}
+
 static int enable_channel(struct lttng_handle *handle, const struct session_plan *plan)
 {
     struct lttng_channel *channel = lttng_channel_create(&handle->domain);
@@ -110,8 +116,7 @@ bool session_start(const struct session_plan *plan, GError **error)
     if (!check(create(name, plan),
                plan->relay ? "create a session on the relay daemon" : "create a session", error))
         return false;
-    struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
-    struct lttng_handle *handle = lttng_create_handle(name, &domain);
+    struct lttng_handle *handle = open_handle(name);
     bool ok = check(handle ? enable_channel(handle, plan) : -LTTNG_ERR_NOMEM, "set up its buffers",
                     error) &&
               check(flush_metadata_often(handle), "set up its metadata", error) &&
@@ -153,11 +158,29 @@ static void destroy(const char *name, int wait_ms)
     lttng_destruction_handle_destroy(destruction);
 }
 
+static bool stop(const char *name, GError **error)
+{
+    return check(lttng_stop_tracing_no_wait(name), "stop recording", error) && drain(name, error);
+}
+
+/*
+ * Only a packet can say how many events were dropped, and a buffer that is full at the stop has no
+ * room for one. Once it is drained, another stop writes an empty packet with the final count. The
+ * channel is off meanwhile, or a process that lives on could add events after an uncounted gap.
+ */
+static bool count_last_losses(const char *name, GError **error)
+{
+    struct lttng_handle *handle = open_handle(name);
+    int result = handle ? lttng_disable_channel(handle, CHANNEL) : -LTTNG_ERR_NOMEM;
+    lttng_destroy_handle(handle);
+    return check(result < 0 ? result : lttng_start_tracing(name), "count the lost events", error) &&
+           stop(name, error);
+}
+
 bool session_finish(const struct session_plan *plan, GError **error)
 {
     g_autofree char *name = name_of(plan);
-    bool ok =
-        check(lttng_stop_tracing_no_wait(name), "stop recording", error) && drain(name, error);
+    bool ok = stop(name, error) && count_last_losses(name, error);
     destroy(name, !ok ? LAST_CHANCE_MS : plan->relay ? DRAIN_MS : 0);
     return ok;
 }

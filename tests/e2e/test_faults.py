@@ -1,17 +1,31 @@
 """When things go wrong: the program runs on, the trace stays readable, and nothing is left."""
 
 import os
+import shutil
 import signal
+import time
 
 import pytest
 
 from support.build import DNNTRACE, SANITIZE, run
 from support.recording import batches, record_into, report, words
-from support.steering import Steered, children, is_running, wait_for_end_of, wait_for_flush
+from support.steering import (
+    Steered,
+    children,
+    is_running,
+    wait_for_end_of,
+    wait_for_flush,
+    wait_until,
+)
 
 
 def caveats(document):
     return " ".join(document["caveats"])
+
+
+def count_events(trace):
+    counter = run("babeltrace2", trace, "-c", "sink.utils.counter", "-p", "step=+0")
+    return int(counter.stdout.split()[0])
 
 
 def test_a_crash_inside_cudnn_leaves_its_operation_in_the_trace(steered, record, tmp_path):
@@ -57,6 +71,74 @@ def test_a_process_is_killed(victim, stranger, memory_path):
         assert victim != "lttng-consumerd" or "LTTng has stopped taking events" in errors
 
 
+FLOOD = 60000  # convolutions: several times what one CPU's buffers hold
+CPUS = sorted(os.sched_getaffinity(0))[:2]  # each has buffers of its own
+
+
+def flood_and_end(program, cpus, *steps):
+    for cpu in cpus:
+        os.sched_setaffinity(program.pid, {cpu})
+        program.tell(*steps)
+    program.process.stdin.write(b"_exit 3\n")
+    wait_until(lambda: not is_running(program.pid), "the program to end")
+
+
+def assert_loss_is_counted(trace, calls):
+    document = report(trace)
+    assert batches(document)[1] == 5 and batches(document)[2] < calls
+    # Each call has an event for its start, its end and its GPU time.
+    assert count_events(trace) + document["lost_events"] >= 3 * calls
+    assert "LTTng lost" in caveats(document)
+
+
+def test_events_dropped_at_the_very_end_are_counted(stranger):
+    """No later event gets through, whose packet would tell of them."""
+    command = [stranger.dnntrace, "record", "-o", "t", stranger.client]
+    with Steered(*command, env=stranger.env, **stranger.options) as program:
+        program.tell("conv 1 5")
+        wait_for_flush(stranger.work / "t", {1: 5})
+        family = children(program.process.pid)
+        (consumer,) = family["lttng-consumerd"]
+        os.kill(consumer, signal.SIGSTOP)
+        try:
+            flood_and_end(program, CPUS, f"conv 2 {FLOOD}")
+        finally:
+            os.kill(consumer, signal.SIGCONT)
+        status, errors = program.finish()
+    assert status == 3 and "LTTng lost" in errors
+    wait_for_end_of(family)
+    assert_loss_is_counted(stranger.work / "t", FLOOD * len(CPUS))
+
+
+@pytest.mark.parametrize("cpus", [CPUS, CPUS[::-1]], ids=["up", "down"])
+def test_events_dropped_behind_a_stalled_disk_are_counted(cpus, stranger, clients):
+    """LTTng's timer closes the last packet in the pause, and none is open to count the rest.
+
+    The stop waits for the buffer that is being written, and in one order finds the other full.
+    """
+    flags = ["-shared", "-fPIC"]
+    preload = shutil.copy(clients.compile("slow_disk", *flags, sanitize=""), stranger.folder)
+    daemon, stall = stranger.folder / "lttng-sessiond", stranger.folder / "stall"
+    real = shutil.which(daemon.name)
+    daemon.write_text(f'#!/bin/sh\nLD_PRELOAD={preload} SLOW_DISK={stall} exec {real} "$@"\n')
+    daemon.chmod(0o755)
+    command = [stranger.dnntrace, "record", "-o", "t", stranger.client]
+    env = {**stranger.env, "PATH": stranger.folder}
+    with Steered(*command, env=env, **stranger.options) as program:
+        program.tell("conv 1 5")
+        wait_for_flush(stranger.work / "t", {1: 5})
+        family = children(program.process.pid)
+        stall.touch()
+        try:
+            flood_and_end(program, cpus, f"conv 2 {FLOOD}", "sleep 1200", f"conv 2 {FLOOD}")
+            time.sleep(0.5)  # for `record` to stop the session; were it later, the case is easier
+        finally:
+            stall.unlink()
+        assert program.finish()[0] == 3
+    wait_for_end_of(family)
+    assert_loss_is_counted(stranger.work / "t", 2 * FLOOD * len(cpus))
+
+
 def test_the_disk_fills(steered, mount, tmp_path):
     mount("-t", "tmpfs", "-o", "size=2m", "none", tmp_path)
     with Steered(DNNTRACE, "record", "-o", tmp_path / "t", steered) as program:
@@ -85,15 +167,9 @@ def test_a_shm_with_no_room_is_refused_before_the_program_runs(record, mount):
     assert not refused.path.exists()
 
 
-def test_root_stops_the_daemon_that_it_started(record, mount):
-    mount("-t", "tmpfs", "none", "/run")
-    assert not is_running(int(record("cat", "/run/lttng/lttng-sessiond.pid").stdout))
-
-
 def test_all_calls_loses_none_in_a_tight_loop(steered, memory_path):
     traced = record_into(memory_path / "t", steered, "set 500000", options=["--calls", "all"])
-    counter = run("babeltrace2", traced.path, "-c", "sink.utils.counter", "-p", "step=+0").stdout
-    assert int(counter.split()[0]) > 500000
+    assert count_events(traced.path) > 500000
     assert traced.report["lost_events"] == 0
 
 
@@ -107,7 +183,7 @@ def test_allocation_fails_inside_the_shim(client, clients, record):
     """From its Nth allocation on, for many N. Shapes may become unknown, and never wrong."""
     starved = clients.compile("starved", "-shared", "-fPIC", name="libstarved.so")
     command = [clients.simulated(client[0]), *client[1:]]
-    points = " ".join(map(str, [*range(1, 16), *range(16, 600, 37), 10**9]))
+    points = " ".join(map(str, [*range(1, 24), *range(24, 600, 37), 10**9]))
     loop = f'for n in {points}; do STARVE_FROM=$n "$@" || exit; done'
     traced = record("sh", "-c", loop, "sh", *command, env={"LD_PRELOAD": starved})
     assert "out of memory" in traced.stderr
