@@ -10,7 +10,7 @@ import pytest
 from support.build import DNNTRACE, SHIM, TIMEOUT, run, shim_environment
 from support.recording import batches, counts, dnntrace, report, words
 from support.releases import release
-from support.steering import Steered
+from support.steering import Steered, children, wait_for_end_of
 
 
 def test_streams_and_exit_status_are_the_programs(record):
@@ -103,23 +103,46 @@ def test_signals_are_forwarded_and_a_fatal_one_is_mirrored(steered, tmp_path):
     assert batches(report(tmp_path / "t")) == {1: 2}
 
 
-def test_ctrl_c_at_the_terminal_reaches_the_program_once(steered, tmp_path):
+@pytest.fixture
+def at_a_terminal(steered, tmp_path):
+    """A recording into tmp_path/t, and a function that presses Ctrl-C at its terminal."""
     master, terminal = pty.openpty()
 
     def take_terminal():
         os.close(os.open(os.ttyname(terminal), os.O_RDWR))
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job has it ignored
 
     options = dict(start_new_session=True, preexec_fn=take_terminal)
     with Steered(DNNTRACE, "record", "-o", tmp_path / "t", steered, **options) as program:
-        program.tell("conv 1 2", "signals")
-        os.write(master, b"\x03")
-        assert program.read() == "s02"
-        program.process.send_signal(signal.SIGUSR1)  # a second SIGINT would come before this
-        assert program.read() == "s10"
-        assert program.finish()[0] == 0
+        yield program, lambda: os.write(master, b"\x03")
     os.close(master)
     os.close(terminal)
+
+
+def test_ctrl_c_at_the_terminal_reaches_the_program_once(at_a_terminal, tmp_path):
+    program, press_ctrl_c = at_a_terminal
+    program.tell("conv 1 2", "signals")
+    press_ctrl_c()
+    assert program.read() == "s02"
+    program.process.send_signal(signal.SIGUSR1)  # a second SIGINT would come before this
+    assert program.read() == "s10"
+    assert program.finish()[0] == 0
     assert batches(report(tmp_path / "t")) == {1: 2}
+
+
+def test_a_program_that_dies_of_ctrl_c_leaves_a_finished_trace(at_a_terminal, isolated, tmp_path):
+    program, press_ctrl_c = at_a_terminal
+    program.tell("conv 1 2")
+    family = children(program.process.pid)
+    press_ctrl_c()
+    program.process.wait(TIMEOUT)
+    status, errors = program.finish()
+    assert status == -signal.SIGINT and "next: dnntrace report" in errors
+    if isolated or os.getuid() != 0:  # or root's daemon may be serving another test
+        wait_for_end_of(family)
+    document = report(tmp_path / "t")
+    assert (batches(document), document["warnings"]) == ({1: 2}, [])
+    assert "call counts may be too low" in " ".join(document["caveats"])
 
 
 def test_a_layer_at_hundreds_of_shapes_reads_as_one(steered, record):
