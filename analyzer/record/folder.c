@@ -15,8 +15,9 @@
 #include "read/manifest.h"
 #include "read/packets.h"
 
-#define LONGEST_SOCKET_PARENT                                                                      \
-    50 /* of the 108 bytes of a socket's path, LTTng's names take the rest */
+#define STREAMS "ust"
+/* Of the 108 bytes of a socket's path, LTTng's names take the rest. */
+#define LONGEST_SOCKET_PARENT 50
 #define OPEN_FOLDERS 16
 
 /* Sets errno on failure. With O_EXCL, of two recordings that want one folder only one gets it. */
@@ -78,13 +79,23 @@ static bool take_folder(struct trace_folder *folder)
     return empty;
 }
 
+/* Left to LTTng, the streams' folder would be open to the user's group, whatever the umask. */
+static bool furnish(const char *folder)
+{
+    g_autofree char *streams = g_build_filename(folder, STREAMS, NULL);
+    if (!write_manifest(folder, NULL, O_CREAT | O_EXCL))
+        return false;
+    mkdir(streams, 0700); /* if this fails, so does LTTng, and says why */
+    return true;
+}
+
 bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **error)
 {
     *folder =
         (struct trace_folder){.name = name ? g_strdup(name) : make_up_folder(), .made = !name};
     if (folder->name && (!name || take_folder(folder))) {
         folder->path = realpath(folder->name, NULL);
-        if (folder->path && write_manifest(folder->path, NULL, O_CREAT | O_EXCL))
+        if (folder->path && furnish(folder->path))
             return true;
     }
     int reason = errno;
@@ -103,7 +114,7 @@ bool trace_folder_claim(struct trace_folder *folder, const char *name, GError **
 
 void trace_folder_drop_bystanders(const struct trace_folder *folder)
 {
-    g_autofree char *parent = g_build_filename(folder->path, "ust/uid", NULL);
+    g_autofree char *parent = g_build_filename(folder->path, STREAMS, "uid", NULL);
     g_autofree char *own = g_strdup_printf("%s/%u", parent, (unsigned)getuid());
     g_autoptr(GPtrArray) users = packets_list_folder(parent, G_FILE_TEST_IS_DIR);
     for (guint i = 0; i < users->len; i++) {
@@ -124,7 +135,7 @@ void trace_folder_finish(const struct trace_folder *folder, const GPtrArray *not
 void trace_folder_abandon(const struct trace_folder *folder)
 {
     g_autofree char *manifest = g_build_filename(folder->path, MANIFEST_NAME, NULL);
-    g_autofree char *streams = g_build_filename(folder->path, "ust", NULL);
+    g_autofree char *streams = g_build_filename(folder->path, STREAMS, NULL);
     unlink(manifest);
     folder_remove(streams); /* root's daemon makes empty streams for whoever else registers */
     if (folder->made)

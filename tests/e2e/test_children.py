@@ -42,9 +42,13 @@ def test_closing_every_file_neither_ends_the_trace_nor_spoils_new_files(
     assert batches(traced.report) == {1: 1, 2: 10000}
 
 
-@pytest.mark.skipif(bool(SANITIZE), reason="sanitizers do not support threads after such a fork")
+@pytest.mark.threaded
+@pytest.mark.skipif("address" in SANITIZE, reason="ASan's allocator may stay locked in the child")
 def test_a_fork_while_other_threads_are_inside_the_shim(family, memory_path):
-    traced = record_into(memory_path / "t", family, "fork_amid_calls", options=["--calls", "all"])
+    env = {"TSAN_OPTIONS": "die_after_fork=0"}  # LTTng starts threads in the child
+    traced = record_into(
+        memory_path / "t", family, "fork_amid_calls", options=["--calls", "all"], env=env
+    )
     assert batches(traced.report)[7] == 20
 
 

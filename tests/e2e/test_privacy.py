@@ -34,12 +34,12 @@ def test_a_new_folder_is_private(options, stranger):
     assert (mode(trace), batches(report(trace))) == (0o700, {1: 2})
 
 
-def test_an_existing_folder_keeps_its_mode_and_shows_the_world_nothing(stranger):
+def test_an_existing_folder_keeps_its_mode_and_shows_others_nothing(stranger):
     stranger.work.chmod(0o755)
     record_as(stranger, "-o", stranger.work, stranger.client, "conv 1 2")
     assert (mode(stranger.work), batches(report(stranger.work))) == (0o755, {1: 2})
-    inside = {path.name: mode(path) & stat.S_IRWXO for path in stranger.work.iterdir()}
-    assert inside == {"dnntrace.json": 0, "ust": 0}
+    inside = {path.name: mode(path) for path in stranger.work.iterdir()}
+    assert inside == {"dnntrace.json": 0o600, "ust": 0o700}
 
 
 @pytest.mark.parametrize("permissions", [0o555, 0o755], ids=["read-only", "writable"])
