@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/words.h"
+
 uint64_t tally_sum(const struct pass_tally *tally)
 {
     return tally->calls[PASS_FORWARD] + tally->calls[PASS_BACKWARD] + tally->calls[PASS_INFERENCE];
@@ -10,7 +12,7 @@ uint64_t tally_sum(const struct pass_tally *tally)
 void layer_key(struct problem *key, const struct problem *problem)
 {
     problem_layer(key, problem);
-    key->kind = g_intern_static_string("rnn_forward");
+    key->kind = word_intern("rnn_forward");
     /* Frameworks turn dropout off to evaluate the layer that they train. */
     key->rnn.training = false;
     key->rnn.dropout = 0;

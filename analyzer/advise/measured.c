@@ -47,7 +47,7 @@ static const struct attempt *find_attempt(const struct measurements *measured, c
 {
     struct problem problem;
     memcpy(&problem, &op->problem, sizeof problem);
-    problem.kind = g_intern_string(kind);
+    problem.kind = word_intern(kind);
     const struct measurement *row = measurements_find(measured, &problem, &op->choice);
     for (guint i = 0; row && i < row->attempts->len; i++) {
         const struct attempt *attempt = &g_array_index(row->attempts, struct attempt, i);

@@ -27,7 +27,7 @@ struct request {
 
 static const char *parse_word(const char *option, const char *const *words)
 {
-    return g_intern_static_string(words[cli_parse_word(option, optarg, words)]);
+    return word_intern(words[cli_parse_word(option, optarg, words)]);
 }
 
 static const struct gpu *parse_gpu(const char *name)
@@ -147,7 +147,7 @@ static void settle_shape(struct rnn_problem *rnn)
         rnn->proj = 0; /* cuDNN's way of saying that there is none */
     if (rnn->proj && !word_is(rnn->cell, "lstm"))
         cli_misuse("only an LSTM has a projection");
-    const char *usual = g_intern_static_string(word_is(rnn->dtype, "fp64") ? "fp64" : "fp32");
+    const char *usual = word_intern(word_is(rnn->dtype, "fp64") ? "fp64" : "fp32");
     if (!rnn->math_precision)
         rnn->math_precision = usual;
     if (rnn->math_precision != usual && rnn->math_precision != rnn->dtype)
@@ -180,7 +180,7 @@ static void parse_request(struct request *request, int argc, char **argv)
     problem_init(&request->problem, "rnn_forward", PROBLEM_RNN);
     request->problem.rnn.layers = 1;
     request->problem.rnn.training = true;
-    request->problem.rnn.bias = g_intern_static_string("double");
+    request->problem.rnn.bias = word_intern("double");
     request->platform.cudnn_version = ASSUMED_CUDNN;
     for (int option; (option = cli_next_option(argc, argv, "", options)) != -1;)
         parse_option(request, option);
@@ -196,7 +196,7 @@ static struct run *run_of_request(struct request *request)
     struct choice standard = {.algo = algo_word(ALGO_STANDARD)};
     struct run *run = run_new();
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        request->problem.kind = g_intern_static_string(kinds[i]);
+        request->problem.kind = word_intern(kinds[i]);
         run_op(run, &request->problem, &standard, &request->platform)->count = 1;
     }
     /* Not run_finish(): there is nothing to rank by, and the passes should stay in this order. */

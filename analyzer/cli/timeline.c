@@ -133,7 +133,7 @@ static bool find_window(const struct request *request, struct window *window)
 
 static void add_note(struct result *result, const char *text)
 {
-    g_ptr_array_add(result->notes, (char *)g_intern_string(text));
+    g_ptr_array_add(result->notes, (char *)word_intern(text));
 }
 
 static void add_notes(struct result *result)

@@ -5,6 +5,7 @@
 #include "diff/tally.h"
 #include "diff/words.h"
 #include "model/caveats.h"
+#include "model/words.h"
 
 #define CAVEAT(diff, ...) g_ptr_array_add((diff)->caveats, g_strdup_printf(__VA_ARGS__))
 
@@ -22,7 +23,7 @@ static void add_run_caveats(struct diff *diff)
                     g_strdup(
                         "The shapes of some operations are unknown, so they cannot be paired."));
             for (guint i = 0; i < caveats->len; i++) {
-                void *text = (void *)g_intern_string(caveats->pdata[i]);
+                void *text = (void *)word_intern(caveats->pdata[i]);
                 guint sides = GPOINTER_TO_UINT(g_hash_table_lookup(sides_of, text));
                 if (g_hash_table_insert(sides_of, text, GUINT_TO_POINTER(sides | 1U << side)))
                     g_ptr_array_add(sentences, text);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/words.h"
+
 /* What a round of pairing overlooks. */
 enum {
     DTYPE = 1 << 0,
@@ -73,7 +75,7 @@ static void relax_layer(struct layer_problem *layer, unsigned overlooked)
         layer->dtype = NULL;
     /* Batch normalisation has two modes for the same work, and the layout decides between them. */
     if (overlooked & LAYOUT && layer->mode && g_str_has_prefix(layer->mode, "SPATIAL"))
-        layer->mode = g_intern_static_string("SPATIAL");
+        layer->mode = word_intern("SPATIAL");
     if (overlooked & LAYOUT)
         layer->layout = NULL;
     if (overlooked & PADDING)

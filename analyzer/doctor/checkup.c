@@ -1,5 +1,7 @@
 #include "doctor/checkup.h"
 
+#include "model/words.h"
+
 struct checkup checkup_new(void)
 {
     return (struct checkup){g_array_new(FALSE, FALSE, sizeof(struct check)), g_ptr_array_new(),
@@ -20,7 +22,7 @@ void checkup_add(struct checkup *checkup, const char *subject, enum health healt
     va_start(arguments, format);
     g_autofree char *finding = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    struct check check = {subject, health, g_intern_string(finding), remedy};
+    struct check check = {subject, health, word_intern(finding), remedy};
     for (guint i = 0; i < checkup->checks->len; i++) {
         if (g_array_index(checkup->checks, struct check, i).finding == check.finding)
             return;

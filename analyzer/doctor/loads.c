@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "model/words.h"
 #include "record/folder.h"
 
 #define SYSTEM_LOADER                                                                              \
@@ -16,7 +17,7 @@
 static void add_path(GPtrArray *paths, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
-    const char *interned = g_intern_string(real);
+    const char *interned = word_intern(real);
     if (real && !g_ptr_array_find(paths, interned, NULL))
         g_ptr_array_add(paths, (void *)interned);
 }

@@ -22,7 +22,7 @@ static const char use_the_log[] =
 
 static bool list_once(GPtrArray *list, const char *path)
 {
-    const char *interned = g_intern_string(path);
+    const char *interned = word_intern(path);
     bool is_new = !g_ptr_array_find(list, interned, NULL);
     if (is_new)
         g_ptr_array_add(list, (void *)interned);

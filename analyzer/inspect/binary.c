@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/names.h"
+#include "model/words.h"
 
 static bool is_privileged(int file)
 {
@@ -42,7 +43,7 @@ static void read_dynamic(struct binary *binary, Elf *elf, const GElf_Shdr *heade
         else if (entry.d_tag == DT_SONAME)
             *is_cudnn = true;
         else if (!binary->needs_cudnn)
-            binary->needs_cudnn = g_intern_string(name);
+            binary->needs_cudnn = word_intern(name);
     }
 }
 
@@ -73,7 +74,7 @@ static void read_interpreter(struct binary *binary, Elf *elf)
         if (segment.p_type == PT_INTERP && segment.p_offset < size) {
             g_autofree char *path =
                 g_strndup(image + segment.p_offset, MIN(size - segment.p_offset, 4096));
-            binary->interpreter = g_intern_string(path);
+            binary->interpreter = word_intern(path);
         }
     }
 }

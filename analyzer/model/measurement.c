@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/order.h"
+#include "model/words.h"
 
 bool choice_equal(const struct choice *left, const struct choice *right)
 {
@@ -75,7 +76,7 @@ struct choice measurement_baseline(const struct problem *problem, const struct c
 {
     if (problem->family != PROBLEM_RNN)
         return *in_use;
-    return (struct choice){g_intern_static_string("STANDARD"), NULL, in_use->math_type};
+    return (struct choice){word_intern("STANDARD"), NULL, in_use->math_type};
 }
 
 const struct measurement *measurements_find(const struct measurements *measurements,

@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "model/words.h"
+
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a member's path cannot be bracketed */
 #define FIELD(family, name, type) #name, FIELD_##type, offsetof(struct problem, family.name)
 
@@ -61,7 +63,7 @@ const struct problem_field *problem_fields(enum problem_family family)
 void problem_init(struct problem *problem, const char *kind, enum problem_family family)
 {
     memset(problem, 0, sizeof *problem);
-    problem->kind = g_intern_string(kind);
+    problem->kind = word_intern(kind);
     problem->family = family;
 }
 

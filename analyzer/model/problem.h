@@ -2,7 +2,7 @@
  * What a program asked cuDNN for, in the same terms whichever API or input format it came through.
  *
  * Problems are compared as bytes. So start each from problem_init(), and put only interned strings
- * in it (g_intern_string); a null string is an unknown one.
+ * in it (word_intern); a null string is an unknown one.
  */
 #ifndef MODEL_PROBLEM_H
 #define MODEL_PROBLEM_H

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/problem.h"
+#include "model/words.h"
 
 static guint hash_gpu(const void *pointer)
 {
@@ -20,7 +21,7 @@ const struct gpu *gpu_intern(const char *name, int cc, int sms)
     static GHashTable *known;
     if (!known)
         known = g_hash_table_new(hash_gpu, same_gpu);
-    struct gpu wanted = {g_intern_string(name), cc, sms};
+    struct gpu wanted = {word_intern(name), cc, sms};
     struct gpu *gpu = g_hash_table_lookup(known, &wanted);
     if (!gpu) {
         gpu = g_new(struct gpu, 1);
@@ -76,7 +77,7 @@ static void add_once(GPtrArray *set, const void *member)
 
 void process_add_library(struct process *process, const char *path)
 {
-    add_once(process->libraries, g_intern_string(path));
+    add_once(process->libraries, word_intern(path));
 }
 
 void process_add_gpu(struct process *process, const struct gpu *gpu)
@@ -99,6 +100,6 @@ void process_add_caller(struct process *process, const char *path)
     };
     for (size_t i = 0; !process->framework && i < G_N_ELEMENTS(marks); i++) {
         if (strstr(path, marks[i][0]))
-            process->framework = g_intern_static_string(marks[i][1]);
+            process->framework = word_intern(marks[i][1]);
     }
 }

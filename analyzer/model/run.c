@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/words.h"
+
 /* Every table's key is a problem followed by up to four pointers, all compared as addresses. */
 struct key {
     const struct problem *problem;
@@ -276,7 +278,7 @@ void run_warn(struct run *run, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    list_once(run, run->warnings, g_intern_string(text));
+    list_once(run, run->warnings, word_intern(text));
 }
 
 const struct timing *run_timing(const struct run *run, const struct op *op)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/words.h"
+
 enum member_type {
     MEMBER_ABSENT,
     MEMBER_SIGNED,
@@ -106,7 +108,7 @@ const char *ctf_word(const struct ctf_event *event, int field)
     if (!*text)
         return NULL;
     if (!*last || strcmp(*last, text) != 0)
-        *last = g_intern_string(text);
+        *last = word_intern(text);
     return *last;
 }
 

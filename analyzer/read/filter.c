@@ -138,7 +138,7 @@ static bool keep_processes(const struct read_options *options, struct run *run, 
 
 static bool check_range(const struct read_options *options, struct run *run, GError **error)
 {
-    run->range = g_intern_string(options->range);
+    run->range = word_intern(options->range);
     for (guint i = 0; i < run->ranges->len; i++) {
         if (filter_passes_range(options, run->ranges->pdata[i]))
             return true;

@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "model/words.h"
 #include "read/input.h"
 
 struct wire {
@@ -42,7 +43,7 @@ static void carry_word(struct wire *wire, const char **word)
     }
     g_autofree char *text = g_malloc(size);
     carry_bytes(wire, text, size);
-    *word = g_intern_string(text);
+    *word = word_intern(text);
 }
 
 static void carry_words(struct wire *wire, const GPtrArray *list,

@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "model/words.h"
+
 const char *text_of_json(const json_t *value)
 {
-    return g_intern_string(json_string_value(value));
+    return word_intern(json_string_value(value));
 }
 
 /* Tools that hold all numbers as doubles write some whole ones as 3.0 or 1e+17. */
@@ -86,7 +88,7 @@ static const char *knobs_of_json(json_t *knobs)
     json_object_foreach(knobs, name, value)
         g_string_append_printf(text, "%s%s=%" JSON_INTEGER_FORMAT, text->len ? "," : "", name,
                                (json_int_t)whole_of(value));
-    return g_intern_string(text->str);
+    return word_intern(text->str);
 }
 
 struct choice choice_of_json(const json_t *row)

@@ -98,7 +98,7 @@ json_t *json_rows_take(struct json_rows *rows)
     if (!value) {
         rows->line += (uint64_t)MAX(failure.line - 1, 0);
         rows->pending = 0;
-        fail(rows, g_intern_string(failure.text));
+        fail(rows, word_intern(failure.text));
     }
     return value;
 }
@@ -127,7 +127,7 @@ const char *json_rows_next_key(struct json_rows *rows)
     json_auto_t *key = json_rows_take(rows);
     if (!json_is_string(key))
         fail(rows, "a key is expected");
-    return expect(rows, ':') ? g_intern_string(json_string_value(key)) : NULL;
+    return expect(rows, ':') ? word_intern(json_string_value(key)) : NULL;
 }
 
 bool json_rows_enter(struct json_rows *rows)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/phrase.h"
+#include "model/words.h"
 #include "read/log_calls.h"
 #include "read/log_functions.h"
 
@@ -174,7 +175,7 @@ static void note_status(struct scanner *scanner, char *text)
     char *status = strstr(text, "CUDNN_STATUS_");
     if (status && word_length(status) <= LONGEST_NAME) {
         status[word_length(status)] = '\0';
-        scanner->record.status = g_intern_string(status);
+        scanner->record.status = word_intern(status);
     }
 }
 

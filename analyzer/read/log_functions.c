@@ -116,7 +116,7 @@ void log_function_init(struct log_function *function, const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++)
         name = strcmp(name, stand_ins[i][0]) == 0 ? stand_ins[i][1] : name;
     *function = (struct log_function){
-        .name = g_intern_string(name),
+        .name = word_intern(name),
         .internal = !g_str_has_prefix(name, "cudnn"),
         .logs_status = g_str_has_prefix(name, "cudnnBackend") || strcmp(name, "cudnnCreate") == 0,
     };

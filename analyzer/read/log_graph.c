@@ -51,7 +51,7 @@ static const char *list_operations(struct block all, const struct parameter *lef
         if (at.first != left_out)
             graph_list(text, read_operation(at));
     }
-    return *text ? g_intern_string(text) : NULL;
+    return *text ? word_intern(text) : NULL;
 }
 
 static bool read_convolution(struct problem *problem, struct block all, struct block lead,
@@ -145,7 +145,7 @@ static const char *read_knobs(struct block all)
     g_ptr_array_sort(settings, order_texts);
     g_ptr_array_add(settings, NULL);
     g_autofree char *text = g_strjoinv(",", (char **)settings->pdata);
-    return g_intern_string(text);
+    return word_intern(text);
 }
 
 bool log_describe_plan(struct call *call, const struct log_record *record)
@@ -164,11 +164,11 @@ bool log_describe_planning(struct call *call, const struct log_record *record)
     const struct parameter *descriptor = block_find(record->all, "descriptor");
     const char *type = descriptor ? descriptor->type : "";
     if (strcmp(type, "CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR") == 0) {
-        call->step = g_intern_static_string("plan");
+        call->step = word_intern("plan");
         return log_describe_plan(call, record);
     }
     if (strcmp(type, "CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR") == 0)
-        call->step = g_intern_static_string("heuristics");
+        call->step = word_intern("heuristics");
     else
         call->problem.kind = NULL;
     return true;

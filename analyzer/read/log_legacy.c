@@ -133,10 +133,10 @@ static const char *fused_with(struct block all)
 {
     const struct parameter *descriptor = block_find_type(all, "cudnnActivationDescriptor_t");
     int64_t mode = block_number(block_open(all, descriptor), "mode");
-    return g_intern_static_string(!descriptor                         ? NULL
-                                  : mode == CUDNN_ACTIVATION_RELU     ? "bias+relu"
-                                  : mode == CUDNN_ACTIVATION_IDENTITY ? "bias"
-                                                                      : "bias+activation");
+    return word_intern(!descriptor                         ? NULL
+                       : mode == CUDNN_ACTIVATION_RELU     ? "bias+relu"
+                       : mode == CUDNN_ACTIVATION_IDENTITY ? "bias"
+                                                           : "bias+activation");
 }
 
 static const char *conv_algo_in(struct block all, const char *kind)
@@ -203,7 +203,7 @@ static const char *mode_of(struct block all)
     if (fused > CUDNN_BATCHNORM_OPS_BN)
         g_string_append(text, fused == CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION ? "+add+activation"
                                                                              : "+activation");
-    return text->len ? g_intern_string(text->str) : NULL;
+    return text->len ? word_intern(text->str) : NULL;
 }
 
 bool log_describe_layer(struct call *call, const struct log_record *record)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/words.h"
 #include "read/input.h"
 #include "read/manifest.h"
 #include "read/packets.h"
@@ -39,7 +40,7 @@ static struct part *part_new(const char *path, bool recording)
 static void list(struct listing *listing, struct part *part)
 {
     char *real = strcmp(part->path, "-") == 0 ? NULL : realpath(part->path, NULL);
-    const char *name = g_intern_string(real ? real : part_name(part));
+    const char *name = word_intern(real ? real : part_name(part));
     free(real);
     listing->found++;
     if (g_hash_table_add(listing->seen, (void *)name)) {

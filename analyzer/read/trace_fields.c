@@ -19,7 +19,7 @@ static bool start_problem(struct call *call, const struct ctf_event *event,
     const char *kind = ctf_word(event, F_kind);
     known = known && kind && problem_family_of_kind(kind) == family;
     /* call_init() has cleared the rest, and problem_init() would intern the kind again. */
-    call->problem.kind = kind ? kind : g_intern_static_string("unknown");
+    call->problem.kind = kind ? kind : word_intern("unknown");
     call->problem.family = known ? family : PROBLEM_UNKNOWN;
     return known;
 }
@@ -55,9 +55,7 @@ static bool start_tensor_problem(struct call *call, const struct ctf_event *even
 {
     const char *knobs = ctf_word(event, F_knobs);
     call->choice.algo = ctf_word(event, F_algo);
-    call->choice.knobs = !knobs                         ? g_intern_static_string("")
-                         : strcmp(knobs, KNOBS_UNKNOWN) ? knobs
-                                                        : NULL;
+    call->choice.knobs = !knobs ? word_intern("") : strcmp(knobs, KNOBS_UNKNOWN) ? knobs : NULL;
     call->choice.math_type = word_in(event, F_math_type, WORDS_MATH_TYPE);
     ctf_dims(event, F_x, x);
     return start_problem(call, event, family, x->count > 0);

@@ -18,8 +18,7 @@ static enum tone tone_of(const struct change *change)
 
 static const char *both(const char *before, const char *after)
 {
-    return g_str_equal(before, after) ? g_intern_string(before)
-                                      : word_printf("%s → %s", before, after);
+    return g_str_equal(before, after) ? word_intern(before) : word_printf("%s → %s", before, after);
 }
 
 static const char *gpus_of(const GArray *inputs)

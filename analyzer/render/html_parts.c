@@ -105,8 +105,7 @@ static const char *field_text(const struct problem *problem, const struct proble
     case FIELD_FLAG:
         return *(const bool *)value ? "yes" : "no";
     case FIELD_DIMS:
-        return ((const struct dims *)value)->count ? g_intern_string(phrase_dims(value).text)
-                                                   : NULL;
+        return ((const struct dims *)value)->count ? word_intern(phrase_dims(value).text) : NULL;
     }
     return NULL;
 }

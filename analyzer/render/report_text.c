@@ -63,10 +63,10 @@ static GArray *operation_rows(const struct report *report, size_t most, bool in_
         struct figure figures[FIGURE_COUNT];
         figures_of_op(figures, report->run, &group->sum, total);
         for (int column = 0; column < FIGURE_COUNT; column++)
-            row.figures[column] = g_intern_string(figures[column].phrase.text);
+            row.figures[column] = word_intern(figures[column].phrase.text);
         g_autofree char *shape = phrase_problem(&group->sum.problem, &group->spread);
         row.kind = group->sum.problem.kind;
-        row.shape = g_intern_string(shape);
+        row.shape = word_intern(shape);
         row.outcome = words_outcome(&group->sum, in_full);
         g_array_append_val(rows, row);
     }

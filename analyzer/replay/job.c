@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/words.h"
 #include "replay/contender.h"
 #include "replay/fitness.h"
 
@@ -17,7 +18,7 @@ void job_stage_problem(const struct job *job, int stage, struct problem *problem
 {
     memcpy(problem, &job->problem, sizeof *problem);
     if (problem->family == PROBLEM_RNN)
-        problem->kind = g_intern_static_string(rnn_kinds[stage]);
+        problem->kind = word_intern(rnn_kinds[stage]);
 }
 
 /* VALUE_UNKNOWN for an op that is not to be replayed. */
@@ -51,7 +52,7 @@ static struct job *find_job(GPtrArray *jobs, GHashTable *known, const struct op 
     struct job *job = g_new0(struct job, 1);
     memcpy(&job->problem, &op->problem, sizeof op->problem);
     if (op->problem.family == PROBLEM_RNN)
-        job->problem.kind = g_intern_static_string(rnn_kinds[STAGE_FORWARD]);
+        job->problem.kind = word_intern(rnn_kinds[STAGE_FORWARD]);
     job->baseline = measurement_baseline(&op->problem, &op->choice);
     struct job *found = g_hash_table_lookup(known, job);
     if (found) {

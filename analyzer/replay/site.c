@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "common/names.h"
+#include "model/words.h"
 #include "replay/cuda.h"
 #include "replay/cudnn.h"
 #include "replay/trust.h"
@@ -78,7 +79,7 @@ static const char *adopt(struct site *site, const char *real)
 {
     const char *objection =
         is_main_library(real) ? trust_objection(real) : "its name is not that of cuDNN";
-    site->library = g_intern_string(real);
+    site->library = word_intern(real);
     return objection ? word_printf("will not load %s: %s", real, objection) : NULL;
 }
 
@@ -95,7 +96,7 @@ const char *site_choose_library(struct site *site, const struct run *run, const 
                                 const char *wanted)
 {
     if (wanted && !strchr(wanted, '/')) {
-        site->library = g_intern_string(wanted);
+        site->library = word_intern(wanted);
         return NULL;
     }
     const char *path = wanted ? wanted : traced_library(run);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/words.h"
+
 #define STREAM_PER_THREAD 2 /* cudaStreamPerThread: one handle, and a stream for each thread */
 
 struct open_range {
@@ -235,7 +237,7 @@ void timeline_change_range(struct timeline *timeline, const struct process *proc
     struct track *track = thread_track(timeline, process, thread);
     while (innermost(track) && !inside(range, innermost(track)->path))
         end_range(timeline, track, time_ns, false);
-    range = g_intern_string(range);
+    range = word_intern(range);
     const char *name = innermost(track) ? inside(range, innermost(track)->path) : range;
     if (name && *name)
         g_array_append_val(track->open, ((struct open_range){range, name, time_ns}));

@@ -270,8 +270,7 @@ def test_what_is_no_log_is_refused_with_the_cause(log, content, message):
 
 def test_a_flood_of_names_is_refused(log):
     path = log(*(bare(f"cudnnF{n}") for n in range(10001)))
-    # GLib leaks its table of interned strings on purpose, each time that 2,048 more come.
-    assert "more than 10,000 functions" in refusal(path, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert "more than 10,000 functions" in refusal(path)
 
 
 def test_an_endless_line_is_refused():

@@ -15,7 +15,6 @@ file(GLOB verbs CONFIGURE_DEPENDS "${root}/analyzer/cli/*.c")
 list(REMOVE_ITEM verbs "${root}/analyzer/cli/main.c")
 add_library(verbs STATIC verbs.c ${verbs})
 target_link_libraries(verbs PUBLIC analyzer)
-target_link_options(verbs PUBLIC -Wl,--wrap=g_intern_string)
 
 foreach(name log saved plan)
   add_executable(fuzz_${name} ${name}.c)

@@ -1,6 +1,5 @@
 #include "verbs.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -9,17 +8,6 @@
 #include "cli/cli.h"
 
 extern const struct verb report_verb, diff_verb;
-
-const char *__real_g_intern_string(const char *text);
-
-/* GLib leaks its table of interned strings on purpose, each time that the table grows. */
-const char *__wrap_g_intern_string(const char *text)
-{
-    __lsan_disable();
-    const char *interned = __real_g_intern_string(text);
-    __lsan_enable();
-    return interned;
-}
 
 char *file_of(enum slot slot, const uint8_t *bytes, size_t size)
 {
