@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "janitor/janitor.h"
 
 static bool is_stdout(const char *path)
 {
@@ -66,14 +67,14 @@ int output_write(const char *path, void (*fill)(FILE *out, const void *data), co
     g_autofree char *real = realpath(path, NULL); /* a link stays a link */
     const char *target = real ? real : path;
     g_autofree char *draft = g_strconcat(target, ".part-XXXXXX", NULL);
-    int descriptor =
-        g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, exists ? (int)(old.st_mode & 0777) : 0666);
-    if (descriptor < 0)
+    int descriptor;
+    struct janitor *janitor =
+        janitor_make_file(draft, exists ? (int)(old.st_mode & 0777) : 0666, &descriptor);
+    if (!janitor)
         return refuse(path, errno);
     int reason = fill_descriptor(descriptor, fill, data);
-    if (!reason && rename(draft, target) == 0)
-        return EXIT_SUCCESS;
-    reason = reason ? reason : errno;
-    unlink(draft);
-    return refuse(path, reason);
+    if (!reason && rename(draft, target) != 0)
+        reason = errno;
+    janitor_finish(janitor);
+    return reason ? refuse(path, reason) : EXIT_SUCCESS;
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "janitor/janitor.h"
 #include "read/ctf.h"
 #include "read/packets.h"
 #include "read/worker.h"
@@ -131,8 +132,9 @@ struct salvage *salvage_new(const GPtrArray *folders, GError **error)
 {
     struct salvage *salvage = g_new0(struct salvage, 1);
     salvage->folders = g_ptr_array_new_with_free_func(g_free);
-    salvage->root = g_dir_make_tmp("dnntrace-XXXXXX", NULL);
-    bool ok = salvage->root != NULL;
+    salvage->root = g_build_filename(g_get_tmp_dir(), "dnntrace-XXXXXX", NULL);
+    salvage->janitor = janitor_make_folder(salvage->root);
+    bool ok = salvage->janitor != NULL;
     for (guint i = 0; ok && i < folders->len; i++)
         ok = mend_trace(salvage, folders->pdata[i], i);
     if (ok)
@@ -144,22 +146,9 @@ struct salvage *salvage_new(const GPtrArray *folders, GError **error)
     return NULL;
 }
 
-static void remove_files(const char *folder)
-{
-    g_autoptr(GPtrArray) files = packets_list_folder(folder, G_FILE_TEST_EXISTS);
-    for (guint i = 0; i < files->len; i++)
-        unlink(files->pdata[i]);
-    rmdir(folder);
-}
-
 void salvage_free(struct salvage *salvage)
 {
-    if (salvage->root) {
-        g_autoptr(GPtrArray) folders = packets_list_folder(salvage->root, G_FILE_TEST_IS_DIR);
-        for (guint i = 0; i < folders->len; i++)
-            remove_files(folders->pdata[i]);
-        rmdir(salvage->root);
-    }
+    janitor_finish(salvage->janitor);
     g_ptr_array_unref(salvage->folders);
     g_free(salvage->root);
     g_free(salvage);

@@ -10,6 +10,7 @@
 
 struct salvage {
     char *root;
+    struct janitor *janitor;
     GPtrArray *folders;  /* to read in place of the damaged ones */
     uint64_t kept, lost; /* bytes of the streams */
 };
