@@ -8,8 +8,8 @@
 #include "install/install.h"
 #include "model/caveats.h"
 #include "model/phrase.h"
-#include "read/ctf.h"
 #include "read/input.h"
+#include "read/parts.h"
 #include "record/command.h"
 #include "record/environment.h"
 #include "record/keeper.h"
@@ -100,14 +100,13 @@ static char *explain_emptiness(const struct request *request, const struct trace
 {
     g_autofree char *program = g_find_program_in_path(request->command[0]);
     g_autofree char *name = g_path_get_basename(request->command[0]);
-    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
-    ctf_find_traces(folder->path, traces);
     struct binary binary;
     const char *obstacle =
         program && binary_inspect(&binary, program) ? binary_obstacle(&binary) : NULL;
     const struct region *region = &request->region;
 
-    if (traces->len && (region->paused || region->delay > 0 || region->duration > 0))
+    if ((region->paused || region->delay > 0 || region->duration > 0) &&
+        parts_include_trace(folder->path))
         return g_strdup_printf("No cuDNN calls were recorded: %s made none in the time that "
                                "--delay, --duration or --paused left.",
                                name);

@@ -12,12 +12,7 @@
 #include "replay/site.h"
 
 #define TEST_RANGE "doctor"
-
-static struct patience patience(void)
-{
-    const int seconds = 30;
-    return (struct patience){seconds, g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC};
-}
+#define CHECK_SECONDS 30
 
 struct rehearsal {
     const char *shim;
@@ -48,7 +43,7 @@ static void rehearse(const char *shim, const struct buffers *buffers, const char
         return;
     environment =
         environment_for_recording(environment, &plan, keeper.private_folder, &(struct region){0});
-    struct patience limit = patience();
+    struct patience limit = patience_of(CHECK_SECONDS);
     char nothing;
     struct child_end end = child_run(write_an_event, &(struct rehearsal){shim, environment},
                                      &nothing, sizeof nothing, &limit);
@@ -106,7 +101,7 @@ static void check_driver(struct checkup *checkup)
 {
     struct site site = {0};
     struct run *nothing_traced = run_new();
-    struct patience limit = patience();
+    struct patience limit = patience_of(CHECK_SECONDS);
     const char *trouble = site_find_gpu(&site, nothing_traced, &limit);
     run_free(nothing_traced);
     if (trouble)

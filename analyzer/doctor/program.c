@@ -77,8 +77,7 @@ static void ask_versions(const void *input, void *result)
 static void check_versions(struct checkup *checkup, const GPtrArray *paths)
 {
     struct versions versions = {0};
-    struct patience patience = {LOAD_SECONDS,
-                                g_get_monotonic_time() + (int64_t)LOAD_SECONDS * G_USEC_PER_SEC};
+    struct patience patience = patience_of(LOAD_SECONDS);
     child_run(ask_versions, paths, &versions, sizeof versions, &patience);
     if (versions.mismatched > 0 && (guint)versions.mismatched <= paths->len)
         checkup_add(checkup, "mixed_libraries", HEALTH_PROBLEM,

@@ -65,18 +65,14 @@ static void read_sections(struct binary *binary, Elf *elf)
     binary->embeds_cudnn &= !is_cudnn;
 }
 
-static void read_interpreter(struct binary *binary, Elf *elf)
+static bool names_a_loader(Elf *elf)
 {
     GElf_Phdr segment;
-    size_t size;
-    const char *image = elf_rawfile(elf, &size);
-    for (int i = 0; image && gelf_getphdr(elf, i, &segment); i++) {
-        if (segment.p_type == PT_INTERP && segment.p_offset < size) {
-            g_autofree char *path =
-                g_strndup(image + segment.p_offset, MIN(size - segment.p_offset, 4096));
-            binary->interpreter = word_intern(path);
-        }
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_INTERP)
+            return true;
     }
+    return false;
 }
 
 bool binary_inspect(struct binary *binary, const char *path)
@@ -90,11 +86,10 @@ bool binary_inspect(struct binary *binary, const char *path)
     GElf_Ehdr header;
     bool is_elf = elf && gelf_getehdr(elf, &header);
     if (is_elf) {
-        read_interpreter(binary, elf);
         read_sections(binary, elf);
         binary->is_foreign = header.e_machine != EM_X86_64;
         binary->is_program |= header.e_type == ET_EXEC;
-        binary->is_static = binary->is_program && !binary->interpreter;
+        binary->is_static = binary->is_program && !names_a_loader(elf);
         binary->is_privileged = is_privileged(file);
     }
     elf_end(elf);

@@ -13,7 +13,6 @@ struct binary {
     bool is_privileged; /* set-user-ID or the like, so that the loader ignores LD_PRELOAD */
     bool embeds_cudnn;  /* cuDNN's own code is linked into it */
     const char *needs_cudnn; /* the first cuDNN library that it links to, interned; or null */
-    const char *interpreter; /* its dynamic loader, interned; or null */
 };
 
 /* False if the file cannot be read or is not ELF, as a script is not. */

@@ -26,8 +26,7 @@ static gboolean same_layer_and_choice(const void *left, const void *right)
     struct problem layer_a, layer_b;
     problem_layer(&layer_a, &a->problem);
     problem_layer(&layer_b, &b->problem);
-    return problem_equal(&layer_a, &layer_b) && a->choice.algo == b->choice.algo &&
-           a->choice.knobs == b->choice.knobs && a->choice.math_type == b->choice.math_type;
+    return problem_equal(&layer_a, &layer_b) && choice_equal(&a->choice, &b->choice);
 }
 
 static void free_group(void *pointer)
@@ -43,7 +42,7 @@ static int costlier_first(const void *left, const void *right, void *run)
 {
     uint64_t a = timing_total(run_timing(run, &(*(struct group *const *)left)->sum));
     uint64_t b = timing_total(run_timing(run, &(*(struct group *const *)right)->sum));
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 GPtrArray *groups_of_run(const struct run *run)

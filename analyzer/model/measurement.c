@@ -7,12 +7,6 @@
 #include "model/order.h"
 #include "model/words.h"
 
-bool choice_equal(const struct choice *left, const struct choice *right)
-{
-    return left->algo == right->algo && left->knobs == right->knobs &&
-           left->math_type == right->math_type;
-}
-
 static guint key_hash(const void *measurement)
 {
     return problem_hash(&((const struct measurement *)measurement)->problem);

@@ -83,8 +83,6 @@ const struct attempt *measurement_winner(const struct measurement *measurement);
 const char *outcome_word(enum outcome outcome);   /* wrong_output */
 const char *outcome_phrase(enum outcome outcome); /* gave wrong results */
 
-bool choice_equal(const struct choice *left, const struct choice *right);
-
 /* Bounds on the median of baseline over candidate, at 95% confidence or more. */
 struct speedup samples_speedup(const struct samples *samples);
 

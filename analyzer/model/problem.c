@@ -141,6 +141,12 @@ int problem_compare(const struct problem *left, const struct problem *right)
     return order;
 }
 
+bool choice_equal(const struct choice *left, const struct choice *right)
+{
+    return left->algo == right->algo && left->knobs == right->knobs &&
+           left->math_type == right->math_type;
+}
+
 int choice_compare(const struct choice *left, const struct choice *right)
 {
     int order = g_strcmp0(left->algo, right->algo);

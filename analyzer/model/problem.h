@@ -110,6 +110,8 @@ const struct problem_field *problem_fields(enum problem_family family);
 unsigned problem_hash(const void *problem);
 int problem_equal(const void *left, const void *right);
 
+bool choice_equal(const struct choice *left, const struct choice *right);
+
 /* A total order that is the same in every run. */
 int problem_compare(const struct problem *left, const struct problem *right);
 int problem_compare_field(const struct problem *left, const struct problem *right,

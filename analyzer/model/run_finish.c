@@ -7,7 +7,7 @@
 
 static int larger_first(uint64_t left, uint64_t right)
 {
-    return (left < right) - (left > right);
+    return ORDER(right, left);
 }
 
 static int compare_ops(const void *left, const void *right, void *run)

@@ -5,7 +5,6 @@
 #include "install/install.h"
 #include "read/input.h"
 #include "read/packets.h"
-#include "read/parts.h"
 
 #define RECENT_CLASSES 4
 
@@ -19,18 +18,6 @@ struct pass {
     } recent[RECENT_CLASSES]; /* a few classes make up nearly all events */
     unsigned next_recent;
 };
-
-void ctf_find_traces(const char *root, GPtrArray *folders)
-{
-    struct run *unused = run_new();
-    g_autoptr(GPtrArray) parts = parts_of_inputs((char *[]){(char *)root}, 1, unused, NULL);
-    for (guint i = 0; parts && i < parts->len; i++) {
-        const GPtrArray *found = ((const struct part *)parts->pdata[i])->folders;
-        for (guint j = 0; found && j < found->len; j++)
-            g_ptr_array_add(folders, g_strdup(found->pdata[j]));
-    }
-    run_free(unused);
-}
 
 static struct ctf_decoder *decoder_of(struct pass *pass, const bt_event_class *class)
 {

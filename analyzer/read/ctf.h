@@ -32,9 +32,6 @@ struct ctf_result {
     uint64_t handled_events, other_events;
 };
 
-/* Adds the folder of each trace at or below `root`. */
-void ctf_find_traces(const char *root, GPtrArray *folders);
-
 /* On failure, the events before the damage have been handled, and are counted in `result`. */
 bool ctf_read(const GPtrArray *folders, const struct ctf_request *request,
               struct ctf_result *result, GError **error);

@@ -117,6 +117,19 @@ GPtrArray *parts_of_inputs(char *const *paths, int count, struct run *run, GErro
     return g_steal_pointer(&parts);
 }
 
+bool parts_include_trace(const char *folder)
+{
+    struct run *warnings = run_new();
+    g_autoptr(GPtrArray) parts = parts_of_inputs((char *[]){(char *)folder}, 1, warnings, NULL);
+    run_free(warnings);
+    for (guint i = 0; parts && i < parts->len; i++) {
+        const GPtrArray *traces = ((const struct part *)parts->pdata[i])->folders;
+        if (traces && traces->len)
+            return true;
+    }
+    return false;
+}
+
 const char *part_name(const struct part *part)
 {
     return strcmp(part->path, "-") == 0 ? "standard input" : part->path;

@@ -27,6 +27,11 @@ struct shared {
 
 static struct shared *shared;
 
+struct patience patience_of(double seconds)
+{
+    return (struct patience){seconds, g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC)};
+}
+
 void child_alive(void)
 {
     shared->steps++;

@@ -19,6 +19,9 @@ struct patience {
     int64_t until_us; /* when to stop in any case, by g_get_monotonic_time() */
 };
 
+/* For work that may take that long in all, from now on. */
+struct patience patience_of(double seconds);
+
 #define OUT_OF_TIME "the time budget ran out" /* a detail */
 
 struct child_end {
