@@ -2,6 +2,10 @@
 
 static void span_add(struct span *span, int64_t value)
 {
+    if (value < 0 || span->most < 0) {
+        *span = (struct span){VALUE_UNKNOWN, VALUE_UNKNOWN};
+        return;
+    }
     span->least = span->most ? MIN(span->least, value) : value;
     span->most = MAX(span->most, value);
 }

@@ -7,6 +7,7 @@
 
 #include "model/run.h"
 
+/* Both are VALUE_UNKNOWN if any of its values is. */
 struct span {
     int64_t least, most;
 };

@@ -78,9 +78,17 @@ static const char *or_unknown(const char *word)
     return word ? word : "?";
 }
 
+static void append_size(GString *out, const char *label, int64_t size)
+{
+    if (size < 0)
+        g_string_append_printf(out, ", %s ?", label);
+    else
+        g_string_append_printf(out, ", %s %" PRId64, label, size);
+}
+
 static void append_span(GString *out, const char *label, struct span span)
 {
-    g_string_append_printf(out, ", %s %" PRId64, label, span.least);
+    append_size(out, label, span.least);
     if (span.most != span.least)
         g_string_append_printf(out, "-%" PRId64, span.most);
 }
@@ -91,21 +99,23 @@ static void append_rnn(GString *out, const struct rnn_problem *rnn, const struct
     rnn_spread_add(&own, rnn);
     spread = spread ? spread : &own;
 
-    g_string_append_printf(out, "%s %s, hidden %" PRId64, or_unknown(rnn->cell),
-                           or_unknown(rnn->dtype), rnn->hidden);
+    g_string_append_printf(out, "%s %s", or_unknown(rnn->cell), or_unknown(rnn->dtype));
+    append_size(out, "hidden", rnn->hidden);
     /* Building a DYNAMIC plan involves no data, so it has no input size or length. */
     if (rnn->input > 0)
-        g_string_append_printf(out, ", input %" PRId64, rnn->input);
+        append_size(out, "input", rnn->input);
     append_span(out, "batch", spread->batch);
     if (spread->seq.most > 0)
         append_span(out, "seq", spread->seq);
     if (spread->variable_lengths)
         g_string_append(out, " (unequal lengths)");
-    g_string_append_printf(out, ", %s", phrase_counted((uint64_t)rnn->layers, "layer").text);
+    g_string_append_printf(out, ", %s",
+                           rnn->layers < 0 ? "? layers"
+                                           : phrase_counted((uint64_t)rnn->layers, "layer").text);
     if (rnn->bidirectional)
         g_string_append(out, ", bidirectional");
-    if (rnn->proj)
-        g_string_append_printf(out, ", proj %" PRId64, rnn->proj);
+    if (rnn->proj > 0)
+        append_size(out, "proj", rnn->proj);
     if (rnn->bias && strcmp(rnn->bias, "double") != 0)
         g_string_append_printf(out, ", bias %s", rnn->bias);
     if (g_strcmp0(rnn->math_precision, "fp16") == 0)

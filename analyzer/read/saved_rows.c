@@ -186,7 +186,11 @@ static void read_bins(struct saved *saved, struct distribution *times, const jso
         if (json_array_size(bin) != 2)
             complain(saved, "bins", "holds something other than a count and a sum");
         uint64_t count = saved_count(saved, json_array_get(bin, 0), "bins");
-        distribution_add_bin(times, count, amount_of(saved, json_array_get(bin, 1), "bins"));
+        uint64_t sum = amount_of(saved, json_array_get(bin, 1), "bins");
+        if (__builtin_add_overflow(saved->timed_ns, sum, &saved->timed_ns))
+            complain(saved, "bins", "holds times that add up to centuries");
+        else
+            distribution_add_bin(times, count, sum);
     }
 }
 

@@ -11,6 +11,7 @@ struct saved {
     struct run *run;
     guint process_rows; /* the run may have more, which shares have named ahead of their rows */
     uint64_t counted;   /* the sum of all counts, which is bounded so that no sum can overflow */
+    int64_t timed_ns;   /* likewise, of all times */
     const char *wrong;  /* interned: the first thing that made no sense */
 };
 

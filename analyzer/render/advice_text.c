@@ -79,7 +79,7 @@ static void print_saving(struct page *page, const struct advice *advice, struct 
 
 static const char *span_if_narrower(const char *label, struct span part, struct span whole)
 {
-    if (part.least == whole.least && part.most == whole.most)
+    if (part.least < 0 || (part.least == whole.least && part.most == whole.most))
         return "";
     return part.least == part.most
                ? word_printf(", %s %" PRId64, label, part.least)

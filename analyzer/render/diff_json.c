@@ -32,7 +32,7 @@ static json_t *json_of_estimate(const struct estimate *estimate, json_t *(*json_
 
 static json_t *json_of_span(struct span span)
 {
-    return json_pack("[I, I]", (json_int_t)span.least, (json_int_t)span.most);
+    return json_pack("[o, o]", json_of_known(span.least), json_of_known(span.most));
 }
 
 static json_t *json_of_words(const char *const *words)

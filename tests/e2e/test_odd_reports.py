@@ -1,0 +1,36 @@
+"""Saved reports that say too little, or too much."""
+
+import json
+
+import pytest
+
+from support.formats import confine, refusal
+from support.recording import dnntrace, report, words
+from support.replaying import rnn_ops
+from support.views import conv, save
+
+
+@pytest.mark.parametrize("form", ["text", "csv", "html"])
+def test_unknown_sizes_are_shown_as_unknown(tmp_path, form):
+    op = {"kind": "rnn_forward", "problem": {"cell": "gru"}, "algo": "STANDARD"}
+    shown = words(dnntrace("report", "--format", form, save(tmp_path / "r.json", [op])).stdout)
+    assert "gru ?, hidden ?, batch ?, ? layers, inference" in shown
+
+
+@pytest.mark.parametrize("batches", [(None, 8), (8, None)])
+def test_one_unknown_batch_makes_the_layer_s_span_unknown(tmp_path, batches):
+    ops = [{**rnn_ops(batch=batch)[0], "count": 2 - place} for place, batch in enumerate(batches)]
+    (layer,) = report(save(tmp_path / "r.json", ops))["rnn_layers"]
+    assert layer["batch"] == {"least": None, "most": None}
+
+
+def test_times_whose_sum_would_wrap_around_are_refused(tmp_path):
+    ops = [conv(batch, 1, 2**62) for batch in range(1, 5)]
+    assert "add up to centuries" in refusal(save(tmp_path / "r.json", ops))
+
+
+def test_many_names_take_memory_in_proportion(tmp_path):
+    ranges = [f"step {number}" for number in range(300000)]
+    path = save(tmp_path / "r.json", [], ranges=ranges)
+    done = dnntrace("report", "--format", "json", path, preexec_fn=confine)
+    assert json.loads(done.stdout)["ranges"] == sorted(ranges)
