@@ -140,7 +140,7 @@ static bool run_graph(bt_graph *graph, const GPtrArray *folders, struct pass *pa
         bt_graph_add_simple_sink_component(graph, "sink", NULL, consume, NULL, pass, &sink))
         return false;
     for (guint i = 0; i < folders->len; i++) {
-        if (!packets_are_blank(folders->pdata[i]) && !add_source(graph, folders->pdata[i], muxer))
+        if (!add_source(graph, folders->pdata[i], muxer))
             return false;
     }
     return !bt_graph_connect_ports(
@@ -167,17 +167,21 @@ bool ctf_read(const GPtrArray *folders, const struct ctf_request *request,
 {
     if (!load_plugins(error))
         return false;
+    g_autoptr(GPtrArray) written = g_ptr_array_new();
     for (guint i = 0; i < folders->len; i++) {
+        if (packets_are_blank(folders->pdata[i]))
+            continue;
         if (packets_metadata_is_cut(folders->pdata[i])) {
             g_set_error(error, READ_ERROR, READ_DAMAGED, "its metadata is cut off");
             return false;
         }
+        g_ptr_array_add(written, folders->pdata[i]);
     }
     struct pass pass = {request, result,
                         .decoders = g_hash_table_new_full(
                             NULL, NULL, (GDestroyNotify)bt_event_class_put_ref, g_free)};
     bt_graph *graph = bt_graph_create(0);
-    bool ok = graph && run_graph(graph, folders, &pass);
+    bool ok = graph && run_graph(graph, written, &pass);
     if (!ok)
         take_error(error);
     g_hash_table_unref(pass.decoders);

@@ -68,7 +68,14 @@ static struct run *finish(struct worker *worker, const struct task *task, GError
     if (!run || !follows_calls(task->options))
         return run;
     run_free(run);
-    return read_here(task, error);
+    g_autoptr(GError) failure = NULL;
+    run = read_here(task, &failure);
+    /* Not READ_DAMAGED: a salvage would give the callbacks the same calls once more. */
+    if (!run)
+        g_set_error(error, READ_ERROR, READ_REFUSED,
+                    "%s changed while it was being read (%s); wait until its recording has ended",
+                    part_name(task->part), failure->message);
+    return run;
 }
 
 static struct run *read_salvaged(struct task task, const GError *damage, GError **error)

@@ -11,6 +11,7 @@
 
 #define STREAM_MAGIC 0xC1FC1FC1
 #define METADATA_MAGIC 0x75D11D57
+#define INDEX_MAGIC 0xC1F1DCC1
 #define PACKET_ALIGNMENT 4096
 #define LARGEST_METADATA (64 << 20)
 
@@ -27,6 +28,11 @@ struct __attribute__((packed)) metadata_header {
     uint8_t uuid[16];
     uint32_t checksum, content_bits, packet_bits;
     uint8_t schemes[3], version[2];
+};
+
+/* An index is big-endian. Each of its entries begins with the offset of a packet. */
+struct index_header {
+    uint32_t magic, major, minor, entry_size;
 };
 
 GPtrArray *packets_list_folder(const char *folder, GFileTest test)
@@ -119,6 +125,41 @@ bool packets_are_blank(const char *folder)
             return false;
     }
     return true;
+}
+
+/* False for an index that is empty or makes no sense. */
+static bool last_indexed_offset(const char *path, uint64_t *offset)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    struct index_header header;
+    bool known = read(file, &header, sizeof header) == sizeof header &&
+                 GUINT32_FROM_BE(header.magic) == INDEX_MAGIC && header.entry_size;
+    uint64_t entry_size = known ? GUINT32_FROM_BE(header.entry_size) : 0;
+    uint64_t entries = known ? (size_of(path) - sizeof header) / entry_size : 0;
+    known = entries && pread(file, offset, sizeof *offset,
+                             (off_t)(sizeof header + (entries - 1) * entry_size)) == sizeof *offset;
+    *offset = known ? GUINT64_FROM_BE(*offset) : 0;
+    close(file);
+    return known;
+}
+
+bool packets_are_missing(const char *folder)
+{
+    g_autofree char *index_folder = g_build_filename(folder, "index", NULL);
+    g_autoptr(GPtrArray) indexes = packets_list_folder(index_folder, G_FILE_TEST_IS_REGULAR);
+    for (guint i = 0; i < indexes->len; i++) {
+        g_autofree char *name = g_path_get_basename(indexes->pdata[i]);
+        uint64_t offset;
+        if (!g_str_has_suffix(name, ".idx") || !last_indexed_offset(indexes->pdata[i], &offset))
+            continue;
+        name[strlen(name) - strlen(".idx")] = '\0';
+        g_autofree char *stream = g_build_filename(folder, name, NULL);
+        if (offset >= size_of(stream))
+            return true;
+    }
+    return false;
 }
 
 /* False if the last packet lacks some of its content. */

@@ -29,6 +29,12 @@ uint64_t packets_measure(const char *folder, uint64_t *count);
  */
 bool packets_are_blank(const char *folder);
 
+/*
+ * Whether the index lists a packet beyond the end of its stream, or of a stream that is not there.
+ * Babeltrace reads such a trace without complaint.
+ */
+bool packets_are_missing(const char *folder);
+
 /* The whole declarations in a trace's metadata, as plain text. The caller frees it. */
 GString *packets_read_metadata(const char *folder);
 

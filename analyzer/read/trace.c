@@ -284,6 +284,17 @@ static bool refuse_format(const struct reading *reading, int64_t format, GError 
                           format, TRACE_FORMAT);
 }
 
+static void warn_of_missing_packets(const struct reading *reading, const GPtrArray *folders)
+{
+    for (guint i = 0; i < folders->len; i++) {
+        if (packets_are_missing(folders->pdata[i]))
+            run_warn(reading->run,
+                     "The trace in %s is damaged: it lacks packets that its index lists, so counts "
+                     "and totals may be too low. If it is a copy, copy it again.",
+                     reading->name);
+    }
+}
+
 bool trace_read(const struct reading *reading, const GPtrArray *folders, bool mended,
                 GError **error)
 {
@@ -301,6 +312,7 @@ bool trace_read(const struct reading *reading, const GPtrArray *folders, bool me
         return false;
     if (reader.too_new)
         return refuse_format(reading, reader.format, error);
+    warn_of_missing_packets(reading, folders);
     /* A lost packet counts as one event, the least that it can have held. */
     reading->run->lost_events += result.lost_events + (mended ? 0 : result.lost_packets);
     return result.handled_events || !result.other_events ||
