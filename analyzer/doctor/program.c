@@ -20,6 +20,13 @@ static const char use_the_log[] =
     "CUDNN_LOGDEST_DBG=cudnn.log (for cuDNN 9, CUDNN_LOGLEVEL_DBG=3 in place of the first), then: "
     "dnntrace report cudnn.log";
 
+/* How much was seen of what a command loads. */
+enum sight {
+    SIGHT_INSPECTED,
+    SIGHT_PART, /* it was stopped, or failed */
+    SIGHT_WHOLE,
+};
+
 static bool list_once(GPtrArray *list, const char *path)
 {
     const char *interned = word_intern(path);
@@ -125,7 +132,8 @@ static void check_folder(struct checkup *checkup, const char *path, int depth)
     }
 }
 
-static void check_run(struct checkup *checkup, char **command, double seconds, GHashTable *seen)
+static enum sight check_run(struct checkup *checkup, char **command, double seconds,
+                            GHashTable *seen)
 {
     g_autoptr(GError) error = NULL;
     struct loads loads;
@@ -143,10 +151,11 @@ static void check_run(struct checkup *checkup, char **command, double seconds, G
     for (guint i = 0; i < loads.processes->len; i++)
         check_process(checkup, loads.processes->pdata[i], seen, true);
     g_ptr_array_unref(loads.processes);
+    return error ? SIGHT_INSPECTED : loads.stopped || loads.wait_status ? SIGHT_PART : SIGHT_WHOLE;
 }
 
-/* Returns whether it ran. */
-static bool check_command(struct checkup *checkup, const char *path, char **command, double seconds)
+static enum sight check_command(struct checkup *checkup, const char *path, char **command,
+                                double seconds)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct binary binary;
@@ -156,24 +165,29 @@ static bool check_command(struct checkup *checkup, const char *path, char **comm
         checkup_add(checkup, "command", HEALTH_PROBLEM, use_the_log, "%s %s.", path,
                     binary_obstacle(&binary));
 
-    bool runs = seconds > 0 && (!is_elf || binary.is_program);
-    if (runs) {
-        check_run(checkup, command, seconds, seen);
-    } else if (is_elf) {
+    /* The loader keeps no log for a privileged program. */
+    bool runs = seconds > 0 && (!is_elf || (binary.is_program && !binary.is_privileged));
+    enum sight sight = runs ? check_run(checkup, command, seconds, seen) : SIGHT_INSPECTED;
+    bool lacks_cudnn = binary.needs_cudnn && !checkup->libraries->len;
+    if (is_elf && !binary.is_static && (sight == SIGHT_INSPECTED || lacks_cudnn)) {
         g_autoptr(GPtrArray) links = loads_of_links(path);
         check_process(checkup, links, seen, false);
     }
-    if (is_elf && binary.needs_cudnn && !checkup->libraries->len)
+    if (lacks_cudnn && !checkup->libraries->len)
         checkup_add(checkup, "cudnn", HEALTH_PROBLEM, "Put its folder on LD_LIBRARY_PATH.",
                     "%s needs %s, which did not load.", path, binary.needs_cudnn);
-    return runs;
+    else if (lacks_cudnn && sight == SIGHT_PART)
+        checkup_add(checkup, "cudnn", HEALTH_PROBLEM,
+                    "Another library may be missing; ldd lists them.",
+                    "%s ended before it loaded %s, which is there.", path, binary.needs_cudnn);
+    return sight;
 }
 
 void doctor_check_program(struct checkup *checkup, char **command, double seconds)
 {
     g_autofree char *found = g_find_program_in_path(command[0]);
     g_autofree char *path = realpath(found ? found : command[0], NULL);
-    bool ran = false;
+    enum sight sight = SIGHT_INSPECTED;
     if (!path) {
         checkup_add(checkup, "command", HEALTH_PROBLEM, NULL, "%s was not found.", command[0]);
         return;
@@ -181,13 +195,21 @@ void doctor_check_program(struct checkup *checkup, char **command, double second
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         check_folder(checkup, path, 0);
     else
-        ran = check_command(checkup, path, command, seconds);
+        sight = check_command(checkup, path, command, seconds);
 
+    static const struct {
+        const char *finding, *remedy;
+    } if_none[] = {
+        [SIGHT_INSPECTED] = {"was only inspected, and no cuDNN was found",
+                             "It may still load cuDNN as it runs; give the whole command to see."},
+        [SIGHT_PART] = {"loaded no cuDNN as far as it ran",
+                        "It may load cuDNN later; --timeout allows more time. A framework may load "
+                        "it only once it has found a GPU."},
+        [SIGHT_WHOLE] = {"loaded no cuDNN",
+                         "A trace would be empty. A framework may be a build for the CPU, or load "
+                         "cuDNN only once it has found a GPU."},
+    };
     if (!checkup->libraries->len && !checkup->static_in->len)
-        checkup_add(checkup, "cudnn", HEALTH_WARNING,
-                    ran ? "A trace would be empty. A framework may be a build for the CPU, or load "
-                          "cuDNN only once it has found a GPU."
-                        : "It may still load cuDNN as it runs; give the whole command to see.",
-                    ran ? "%s loaded no cuDNN." : "No cuDNN was found by inspecting %s.",
-                    command[0]);
+        checkup_add(checkup, "cudnn", HEALTH_WARNING, if_none[sight].remedy, "%s %s.", command[0],
+                    if_none[sight].finding);
 }
