@@ -20,8 +20,8 @@ static struct sums sum_run(const struct run *run)
         sums.gpu += timing_total(&op->gpu);
         sums.host += timing_total(&op->host);
         sums.partial |= timing_count(&op->gpu) < op->count - op->failed;
-        for (guint j = 0; j < op->shares->len; j++) {
-            const struct process *process = g_array_index(op->shares, struct share, j).process;
+        for (guint j = 0; j < op->share_count; j++) {
+            const struct process *process = op->shares[j].process;
             known &= process->lifetime_ns > 0 && !process->logged;
             if (g_hash_table_add(working, (void *)process))
                 sums.lifetime += (double)process->lifetime_ns;

@@ -19,8 +19,8 @@ static const struct op *commonest(const struct problem_site *site)
     const struct op *common = site->ops->data;
     for (const GSList *link = site->ops->next; link; link = link->next) {
         const struct op *op = link->data;
-        if (op->shares->len > common->shares->len ||
-            (op->shares->len == common->shares->len && median_of(op) < median_of(common)))
+        if (op->share_count > common->share_count ||
+            (op->share_count == common->share_count && median_of(op) < median_of(common)))
             common = op;
     }
     return common;
@@ -30,13 +30,11 @@ static const struct op *commonest(const struct problem_site *site)
 static GPtrArray *dissenters(const struct op *op, const struct op *common)
 {
     GPtrArray *processes = g_ptr_array_new();
-    for (guint i = 0, j = 0; i < op->shares->len; i++) {
-        const struct process *process = g_array_index(op->shares, struct share, i).process;
-        while (j < common->shares->len &&
-               g_array_index(common->shares, struct share, j).process->place < process->place)
+    for (guint i = 0, j = 0; i < op->share_count; i++) {
+        const struct process *process = op->shares[i].process;
+        while (j < common->share_count && common->shares[j].process->place < process->place)
             j++;
-        if (j == common->shares->len ||
-            g_array_index(common->shares, struct share, j).process != process)
+        if (j == common->share_count || common->shares[j].process != process)
             g_ptr_array_add(processes, (void *)process);
     }
     return processes;
@@ -77,7 +75,7 @@ static void add_op(struct run_finding *finding, const struct op *op, const struc
     g_autoptr(GString) text = g_string_new(NULL);
     append_names(text, processes);
     g_string_append_printf(text, " ran %s, where %s ran %s", odd,
-                           phrase_counted(common->shares->len, "other").text, normal);
+                           phrase_counted(common->share_count, "other").text, normal);
     if (own > 0 && usual > 0)
         g_string_append_printf(text, ": %s a call against %s", phrase_duration(own).text,
                                phrase_duration(usual).text);

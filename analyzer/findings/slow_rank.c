@@ -32,9 +32,9 @@ static void gather_paces(GArray *paces, const struct problem_site *site)
 {
     g_array_set_size(paces, 0);
     for (const GSList *link = site->ops; link; link = link->next) {
-        const GArray *shares = ((const struct op *)link->data)->shares;
-        for (guint i = 0; i < shares->len; i++) {
-            const struct share *share = &g_array_index(shares, struct share, i);
+        const struct op *op = link->data;
+        for (guint i = 0; i < op->share_count; i++) {
+            const struct share *share = &op->shares[i];
             if (share->gpu.count)
                 g_array_append_vals(paces, &(struct pace){share->process->place, share->gpu, 0}, 1);
         }

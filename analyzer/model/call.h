@@ -26,7 +26,7 @@ enum untimed {
 };
 
 struct call {
-    struct problem problem;
+    struct problem problem; /* first, and the choice second, as in struct op */
     struct choice choice;
     enum trace_class class;
     const char *function;

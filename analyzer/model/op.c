@@ -15,7 +15,6 @@ void op_init(struct op *op, const struct problem *problem, const struct choice *
 {
     *op = (struct op){.choice = *choice, .platform = *platform, .workspace = VALUE_UNKNOWN};
     memcpy(&op->problem, problem, sizeof *problem);
-    op->shares = g_array_new(FALSE, TRUE, sizeof(struct share));
 }
 
 /* What is kept of several must not depend on which came first. */
@@ -32,15 +31,30 @@ static void note_platform(struct op *op, const struct platform *seen)
     kept->cudnn_version = MAX(kept->cudnn_version, seen->cudnn_version);
 }
 
+/* From the newest, since a process that came long ago has probably ended. */
+struct share *op_find_share(const struct op *op, const struct process *process)
+{
+    for (guint i = op->share_count; i--;) {
+        if (op->shares[i].process == process)
+            return &op->shares[i];
+    }
+    return NULL;
+}
+
+void op_add_shares(struct op *op, const struct share *shares, guint count)
+{
+    op->shares = g_renew(struct share, op->shares, op->share_count + count);
+    for (guint i = 0; i < count; i++)
+        op->shares[op->share_count++] = shares[i];
+}
+
 static struct share *share_of(struct op *op, const struct process *process)
 {
-    GArray *shares = op->shares;
-    for (guint i = shares->len; i--;) {
-        if (g_array_index(shares, struct share, i).process == process)
-            return &g_array_index(shares, struct share, i);
-    }
-    g_array_append_vals(shares, &(struct share){.process = process}, 1);
-    return &g_array_index(shares, struct share, shares->len - 1);
+    struct share *share = op_find_share(op, process);
+    if (share)
+        return share;
+    op_add_shares(op, &(struct share){.process = process}, 1);
+    return &op->shares[op->share_count - 1];
 }
 
 static void sum_add(struct sum *sum, int64_t duration)
@@ -121,7 +135,8 @@ void op_clear(struct op *op)
 {
     timing_clear(&op->host);
     timing_clear(&op->gpu);
-    g_clear_pointer(&op->shares, g_array_unref);
+    g_clear_pointer(&op->shares, g_free);
+    op->share_count = 0;
 }
 
 uint64_t timing_count(const struct timing *timing)

@@ -29,7 +29,8 @@ struct op {
     struct choice choice;
     struct platform platform; /* of several, the newest GPU and cuDNN */
     bool mixed_platforms;     /* its calls ran on more than one GPU model or cuDNN */
-    uint64_t count;           /* every call, those counted below included */
+    guint share_count;
+    uint64_t count; /* every call, those counted below included */
     uint64_t failed;
     uint64_t unknown_status; /* from a log, and so without times too */
     uint64_t unfinished;
@@ -37,7 +38,8 @@ struct op {
     uint64_t untimed[UNTIMED_COUNT];
     int64_t workspace; /* the largest, in bytes, or VALUE_UNKNOWN */
     struct timing host, gpu;
-    GArray *shares; /* struct share, in the order of the run's processes */
+    struct share
+        *shares; /* in the order of the run's processes; a GArray would take twice the room */
 };
 
 /* The sum of all calls of one selecting function for one problem. */
@@ -60,7 +62,11 @@ void op_init(struct op *op, const struct problem *problem, const struct choice *
              const struct platform *platform);
 void op_add(struct op *op, const struct call *call, bool first);
 void op_merge(struct op *into, const struct op *from); /* all but the shares */
+void op_add_shares(struct op *op, const struct share *shares, guint count);
 void op_clear(struct op *op);
+
+/* Null if the process has no part in the op. */
+struct share *op_find_share(const struct op *op, const struct process *process);
 
 uint64_t timing_count(const struct timing *timing);
 uint64_t timing_total(const struct timing *timing);

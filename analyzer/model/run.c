@@ -4,7 +4,15 @@
 
 #include "model/words.h"
 
-/* Every table's key is a problem followed by up to four pointers, all compared as addresses. */
+/* What ops and calls begin with. An op is its own key, and a call needs no copy to look one up. */
+struct op_key {
+    struct problem problem;
+    struct choice choice;
+};
+G_STATIC_ASSERT(offsetof(struct op, choice) == offsetof(struct op_key, choice));
+G_STATIC_ASSERT(offsetof(struct call, choice) == offsetof(struct op_key, choice));
+
+/* The other tables' key: a problem and up to four pointers, which are compared as addresses. */
 struct key {
     const struct problem *problem;
     const void *parts[4];
@@ -16,6 +24,23 @@ struct run_index {
     GHashTable *warm;   /* what each process has had its first call of */
     GHashTable *names;  /* the ranges, warnings and filters that are listed already */
 };
+
+static const struct choice *choice_in(const void *op_key)
+{
+    return (const struct choice *)((const char *)op_key + offsetof(struct op_key, choice));
+}
+
+static guint op_hash(const void *op_key)
+{
+    const struct choice *choice = choice_in(op_key);
+    return (problem_hash(op_key) * 31 + GPOINTER_TO_UINT(choice->algo)) * 31 +
+           GPOINTER_TO_UINT(choice->knobs) + GPOINTER_TO_UINT(choice->math_type);
+}
+
+static gboolean op_equal(const void *left, const void *right)
+{
+    return choice_equal(choice_in(left), choice_in(right)) && problem_equal(left, right);
+}
 
 static guint key_hash(const void *pointer)
 {
@@ -78,7 +103,7 @@ struct run *run_new(void)
         .index = g_new(struct run_index, 1),
     };
     *run->index = (struct run_index){
-        .ops = table_new(),
+        .ops = g_hash_table_new(op_hash, op_equal),
         .selections = table_new(),
         .functions = g_hash_table_new(NULL, NULL),
         .failures = table_new(),
@@ -113,18 +138,24 @@ struct process *run_add_process(struct run *run)
     return process;
 }
 
-struct op *run_op(struct run *run, const struct problem *problem, const struct choice *choice,
-                  const struct platform *platform)
+static struct op *op_for(struct run *run, const void *op_key, const struct platform *platform)
 {
-    struct key key = {problem, {choice->algo, choice->knobs, choice->math_type}};
-    struct op *op = g_hash_table_lookup(run->index->ops, &key);
+    struct op *op = g_hash_table_lookup(run->index->ops, op_key);
     if (!op) {
         op = g_new(struct op, 1);
-        op_init(op, problem, choice, platform);
-        table_add(run->index->ops, &key, &op->problem, op);
+        op_init(op, op_key, choice_in(op_key), platform);
+        g_hash_table_add(run->index->ops, op);
         g_ptr_array_add(run->ops, op);
     }
     return op;
+}
+
+struct op *run_op(struct run *run, const struct problem *problem, const struct choice *choice,
+                  const struct platform *platform)
+{
+    struct op_key key = {.choice = *choice};
+    memcpy(&key.problem, problem, sizeof *problem);
+    return op_for(run, &key, platform);
 }
 
 struct selection *run_selection(struct run *run, const struct problem *problem,
@@ -180,11 +211,9 @@ static bool is_new(GHashTable *set, struct key key)
 static bool is_first_call(struct run *run, const struct op *op, const struct process *process)
 {
     /* Most calls end here, which spares them a look-up. */
-    for (guint i = 0; i < op->shares->len; i++) {
-        const struct share *share = &g_array_index(op->shares, struct share, i);
-        if (share->process == process && share->host.count)
-            return false;
-    }
+    const struct share *share = op_find_share(op, process);
+    if (share && share->host.count)
+        return false;
     const struct problem *layer = &op->problem;
     if (layer->family == PROBLEM_RNN) {
         struct problem wanted;
@@ -227,7 +256,7 @@ void run_add_call(struct run *run, const struct call *call)
         add_selection(run, call);
         return;
     }
-    struct op *op = run_op(run, &call->problem, &call->choice, &call->platform);
+    struct op *op = op_for(run, call, &call->platform);
     bool ran = !call->failure && !call->unfinished && !call->trial && !call->unknown_status;
     op_add(op, call, ran && is_first_call(run, op, call->process));
 }

@@ -1,6 +1,7 @@
 /* Puts a run that has been read into its final order, which no order of reading changes. */
 #include "model/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/order.h"
@@ -62,8 +63,11 @@ static void sort_processes(struct run *run)
     g_ptr_array_sort(run->processes, compare_processes);
     for (guint i = 0; i < run->processes->len; i++)
         ((struct process *)run->processes->pdata[i])->place = i;
-    for (guint i = 0; i < run->ops->len; i++)
-        g_array_sort(((struct op *)run->ops->pdata[i])->shares, compare_shares);
+    for (guint i = 0; i < run->ops->len; i++) {
+        struct op *op = run->ops->pdata[i];
+        if (op->shares)
+            qsort(op->shares, op->share_count, sizeof *op->shares, compare_shares);
+    }
 }
 
 static enum run_clock best_clock(const struct run *run)

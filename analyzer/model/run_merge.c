@@ -36,7 +36,7 @@ static void merge_op(struct run *run, const struct op *from)
 {
     struct op *into = run_op(run, &from->problem, &from->choice, &from->platform);
     op_merge(into, from);
-    g_array_append_vals(into->shares, from->shares->data, from->shares->len);
+    op_add_shares(into, from->shares, from->share_count);
 }
 
 static void merge_counts(struct run *into, const struct run *from)

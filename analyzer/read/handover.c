@@ -102,12 +102,17 @@ static void mend_timing(struct wire *wire, struct timing *timing)
     mend_distribution(wire, &timing->trials);
 }
 
-static void mend_array(struct wire *wire, GArray **array, guint element_size)
+static void mend_candidates(struct wire *wire, GArray **candidates)
 {
-    guint count = carry_number(wire, wire->sending ? (*array)->len : 0);
+    guint count = carry_number(wire, wire->sending ? (*candidates)->len : 0);
     if (!wire->sending)
-        *array = g_array_set_size(g_array_new(FALSE, TRUE, element_size), count);
-    carry_bytes(wire, (*array)->data, (size_t)count * element_size);
+        *candidates = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct candidate)), count);
+    carry_bytes(wire, (*candidates)->data, count * sizeof(struct candidate));
+    for (guint i = 0; i < count; i++) {
+        struct candidate *candidate = &g_array_index(*candidates, struct candidate, i);
+        mend_choice(wire, &candidate->choice);
+        carry_word(wire, &candidate->failure);
+    }
 }
 
 static void add_library(struct wire *wire, void *process, const char *path)
@@ -144,9 +149,11 @@ static void carry_op(struct wire *wire, void *row)
     carry_word(wire, &op->platform.framework);
     mend_timing(wire, &op->host);
     mend_timing(wire, &op->gpu);
-    mend_array(wire, &op->shares, sizeof(struct share));
-    for (guint i = 0; i < op->shares->len; i++) {
-        struct share *share = &g_array_index(op->shares, struct share, i);
+    if (!wire->sending)
+        op->shares = g_new(struct share, op->share_count);
+    carry_bytes(wire, op->shares, op->share_count * sizeof *op->shares);
+    for (guint i = 0; i < op->share_count; i++) {
+        struct share *share = &op->shares[i];
         guint place = carry_number(wire, row ? share->process->place : 0);
         share->process = wire->run->processes->pdata[place];
     }
@@ -166,12 +173,7 @@ static void carry_selection(struct wire *wire, void *row)
     carry_word(wire, &selection->step);
     mend_distribution(wire, &selection->host);
     if (selection->candidates)
-        mend_array(wire, &selection->candidates, sizeof(struct candidate));
-    for (guint i = 0; selection->candidates && i < selection->candidates->len; i++) {
-        struct candidate *candidate = &g_array_index(selection->candidates, struct candidate, i);
-        mend_choice(wire, &candidate->choice);
-        carry_word(wire, &candidate->failure);
-    }
+        mend_candidates(wire, &selection->candidates);
     if (!row)
         memcpy(run_selection(wire->run, &selection->problem, selection->function, selection->step),
                selection, sizeof *selection);

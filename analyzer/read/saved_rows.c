@@ -226,7 +226,7 @@ static void read_shares(struct saved *saved, struct op *op, const json_t *list)
         share.count = count_in(saved, row, "count");
         share.host = read_sum(saved, row, "host_ns");
         share.gpu = read_sum(saved, row, "gpu_ns");
-        g_array_append_val(op->shares, share);
+        op_add_shares(op, &share, 1);
         if (place <= last)
             complain(saved, "by_process", "is not in the order of the processes");
         last = place;
@@ -276,7 +276,7 @@ void saved_add_op(struct saved *saved, const json_t *row)
     read_op(saved, &op, row);
     op_merge(kept, &op);
     op_clear(&op);
-    if (!kept->shares->len)
+    if (!kept->share_count)
         read_shares(saved, kept, member_in(saved, row, "by_process", JSON_ARRAY));
 }
 

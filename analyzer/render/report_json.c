@@ -125,11 +125,11 @@ static json_t *json_of_sum(const struct sum *sum)
                      json_of_count(sum->most));
 }
 
-static json_t *json_of_shares(const GArray *shares)
+static json_t *json_of_shares(const struct op *op)
 {
     json_t *list = json_array();
-    for (guint i = 0; i < shares->len; i++) {
-        const struct share *share = &g_array_index(shares, struct share, i);
+    for (guint i = 0; i < op->share_count; i++) {
+        const struct share *share = &op->shares[i];
         json_t *row = json_object();
         set(row, "process", json_integer(share->process->place));
         set(row, "count", json_of_count(share->count));
@@ -155,7 +155,7 @@ static json_t *json_of_op(const struct op *op, const struct advice *advice)
     set(row, "cudnn_version", json_of_text(word_for_version(op->platform.cudnn_version)));
     set(row, "framework", json_of_text(op->platform.framework));
     set(row, "mixed_platforms", json_boolean(op->mixed_platforms));
-    set(row, "by_process", json_of_shares(op->shares));
+    set(row, "by_process", json_of_shares(op));
     set(row, "advice", advice_json_of_op(advice, op));
     return row;
 }
