@@ -61,14 +61,19 @@ struct survey survey_of_run(const struct run *run)
         site->calls += op->count - op->trials;
         site->trials += op->trials;
         if (op->count > op->trials)
-            site->ops = g_slist_append(site->ops, op);
+            site->ops = g_slist_prepend(site->ops, op);
     }
     for (guint i = 0; i < run->selections->len; i++) {
         struct selection *selection = run->selections->pdata[i];
         if (selection->problem.family == PROBLEM_UNKNOWN)
             continue;
         struct problem_site *site = site_of(&survey, &selection->problem);
-        site->selections = g_slist_append(site->selections, selection);
+        site->selections = g_slist_prepend(site->selections, selection);
+    }
+    for (guint i = 0; i < survey.sites->len; i++) {
+        struct problem_site *site = survey.sites->pdata[i];
+        site->ops = g_slist_reverse(site->ops);
+        site->selections = g_slist_reverse(site->selections);
     }
     return survey;
 }

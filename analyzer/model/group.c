@@ -17,11 +17,12 @@ void rnn_spread_add(struct rnn_spread *spread, const struct rnn_problem *rnn)
     spread->variable_lengths |= rnn->variable_lengths;
 }
 
-static guint layer_hash(const void *op)
+static guint layer_hash(const void *pointer)
 {
+    const struct op *op = pointer;
     struct problem layer;
-    problem_layer(&layer, &((const struct op *)op)->problem);
-    return problem_hash(&layer);
+    problem_layer(&layer, &op->problem);
+    return problem_hash(&layer) + choice_hash(&op->choice);
 }
 
 static gboolean same_layer_and_choice(const void *left, const void *right)

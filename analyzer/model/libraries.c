@@ -10,28 +10,39 @@ static const char *version_in(const char *path)
     return suffix && !strchr(suffix, '/') ? suffix + strlen(".so.") : "";
 }
 
-/* Two majors side by side are two installs, each whole, and no mix. */
-static bool clash(const char *left, const char *right)
+static bool in_one_folder(const char *left, const char *right)
 {
-    const char *a = version_in(left), *b = version_in(right);
-    if (g_ascii_strtoll(a, NULL, 10) != g_ascii_strtoll(b, NULL, 10))
-        return false;
     g_autofree char *left_folder = g_path_get_dirname(left);
     g_autofree char *right_folder = g_path_get_dirname(right);
-    return strcmp(left_folder, right_folder) != 0 ||
-           (strchr(a, '.') && strchr(b, '.') && strcmp(a, b) != 0);
+    return strcmp(left_folder, right_folder) == 0;
 }
 
+/* The first path that `firsts` was given for the major of this one, which may be this one. */
+static const char *first_of_major(GHashTable *firsts, const char *path)
+{
+    void *major = GSIZE_TO_POINTER(g_ascii_strtoull(version_in(path), NULL, 10));
+    if (!g_hash_table_contains(firsts, major))
+        g_hash_table_insert(firsts, major, (void *)path);
+    return g_hash_table_lookup(firsts, major);
+}
+
+/* Two majors side by side are two installs, each whole, and no mix. */
 char *libraries_describe_mix(const GPtrArray *paths)
 {
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) firsts_with_minor = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < paths->len; i++) {
-        for (guint j = 0; j < i; j++) {
-            if (clash(paths->pdata[j], paths->pdata[i]))
-                return g_strdup_printf(
-                    "cuDNN's libraries are mixed: %s and %s are of different installs, which can "
-                    "crash or choose badly. Take one of them off LD_LIBRARY_PATH, or uninstall it.",
-                    (char *)paths->pdata[j], (char *)paths->pdata[i]);
+        const char *path = paths->pdata[i], *other = first_of_major(firsts, path);
+        bool mixed = !in_one_folder(other, path);
+        if (!mixed && strchr(version_in(path), '.')) {
+            other = first_of_major(firsts_with_minor, path);
+            mixed = strcmp(version_in(other), version_in(path)) != 0;
         }
+        if (mixed)
+            return g_strdup_printf(
+                "cuDNN's libraries are mixed: %s and %s are of different installs, which can "
+                "crash or choose badly. Take one of them off LD_LIBRARY_PATH, or uninstall it.",
+                other, path);
     }
     return NULL;
 }

@@ -7,9 +7,10 @@
 #include "model/order.h"
 #include "model/words.h"
 
-static guint key_hash(const void *measurement)
+static guint key_hash(const void *pointer)
 {
-    return problem_hash(&((const struct measurement *)measurement)->problem);
+    const struct measurement *measurement = pointer;
+    return problem_hash(&measurement->problem) + choice_hash(&measurement->baseline);
 }
 
 static gboolean key_equal(const void *left, const void *right)

@@ -141,6 +141,12 @@ int problem_compare(const struct problem *left, const struct problem *right)
     return order;
 }
 
+unsigned choice_hash(const struct choice *choice)
+{
+    return (GPOINTER_TO_UINT(choice->algo) * 1021 + GPOINTER_TO_UINT(choice->knobs)) * 31 +
+           GPOINTER_TO_UINT(choice->math_type);
+}
+
 bool choice_equal(const struct choice *left, const struct choice *right)
 {
     return left->algo == right->algo && left->knobs == right->knobs &&

@@ -110,6 +110,7 @@ const struct problem_field *problem_fields(enum problem_family family);
 unsigned problem_hash(const void *problem);
 int problem_equal(const void *left, const void *right);
 
+unsigned choice_hash(const struct choice *choice);
 bool choice_equal(const struct choice *left, const struct choice *right);
 
 /* A total order that is the same in every run. */

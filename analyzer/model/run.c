@@ -32,9 +32,7 @@ static const struct choice *choice_in(const void *op_key)
 
 static guint op_hash(const void *op_key)
 {
-    const struct choice *choice = choice_in(op_key);
-    return (problem_hash(op_key) * 31 + GPOINTER_TO_UINT(choice->algo)) * 31 +
-           GPOINTER_TO_UINT(choice->knobs) + GPOINTER_TO_UINT(choice->math_type);
+    return problem_hash(op_key) + choice_hash(choice_in(op_key));
 }
 
 static gboolean op_equal(const void *left, const void *right)

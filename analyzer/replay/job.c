@@ -36,9 +36,10 @@ static int stage_of(const struct op *op)
     return VALUE_UNKNOWN;
 }
 
-static guint job_hash(const void *job)
+static guint job_hash(const void *pointer)
 {
-    return problem_hash(&((const struct job *)job)->problem);
+    const struct job *job = pointer;
+    return problem_hash(&job->problem) + choice_hash(&job->baseline);
 }
 
 static gboolean job_equal(const void *left, const void *right)

@@ -34,3 +34,19 @@ def test_many_names_take_memory_in_proportion(tmp_path):
     path = save(tmp_path / "r.json", [], ranges=ranges)
     done = dnntrace("report", "--format", "json", path, preexec_fn=confine)
     assert json.loads(done.stdout)["ranges"] == sorted(ranges)
+
+
+@pytest.mark.parametrize(
+    "paths, mixed",
+    [
+        ("a/libcudnn.so.9 a/libcudnn_ops.so.9.1.0 a/libcudnn_cnn.so.9.1.0 b/libcudnn.so.8", []),
+        ("a/libcudnn.so.9 b/libcudnn.so.8 b/libcudnn_ops.so.9", [0, 2]),
+        ("a/libcudnn.so.9 a/libcudnn_ops.so.9.1.0 a/libcudnn_cnn.so.9.2.0", [1, 2]),
+    ],
+    ids=["two majors", "two folders", "two minors"],
+)
+def test_a_mix_of_libraries_names_the_two_that_clash(tmp_path, paths, mixed):
+    libraries = [f"/{path}" for path in paths.split()]
+    path = save(tmp_path / "r.json", [], processes=[{"libraries": libraries}])
+    named = words(" ".join(report(path)["caveats"])).split()
+    assert [word for word in named if word in libraries] == [libraries[i] for i in mixed]
