@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "janitor/janitor.h"
 #include "model/words.h"
 #include "record/folder.h"
 
@@ -95,13 +96,14 @@ bool loads_of_run(struct loads *loads, char **command, double seconds, GError **
     g_autofree char *folder = folder_make_private(error);
     if (!folder)
         return false;
+    struct janitor *janitor = janitor_watch(folder);
     bool ran = run_logged(loads, command, folder, seconds, error);
     g_autoptr(GDir) logs = g_dir_open(folder, 0, NULL);
     for (const char *name; logs && (name = g_dir_read_name(logs));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_ptr_array_add(loads->processes, read_log(path));
     }
-    folder_remove(folder);
+    janitor_finish(janitor);
     return ran;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "install/install.h"
+#include "janitor/janitor.h"
 #include "model/phrase.h"
 #include "read/input.h"
 #include "record/environment.h"
@@ -37,6 +38,7 @@ static void rehearse(const char *shim, const struct buffers *buffers, const char
 {
     struct session_plan plan = session_plan_new(path);
     plan.buffers = *buffers;
+    plan.is_trial = true;
     struct keeper keeper;
     g_auto(GStrv) environment = environment_with_shim(shim, error);
     if (!environment || !keeper_start(&keeper, &plan, NULL, error))
@@ -64,8 +66,9 @@ static void check_lttng(struct checkup *checkup, const struct buffers *buffers)
     g_autofree char *shim = install_find_shim(&error);
     g_autofree char *path = shim ? folder_make_private(&error) : NULL;
     if (path) {
+        struct janitor *janitor = janitor_watch(path);
         rehearse(shim, buffers, path, &error);
-        folder_remove(path);
+        janitor_finish(janitor);
     }
     if (error)
         checkup_add(checkup, "lttng", HEALTH_PROBLEM,

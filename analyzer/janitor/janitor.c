@@ -25,7 +25,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-static void remove_tree(const char *path)
+void remove_tree(const char *path)
 {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
@@ -49,15 +49,27 @@ static struct janitor *start(const char *path)
     return janitor;
 }
 
-/*
- * Makes a folder if `file` is null. Signals wait until the child is there, and stay blocked in it:
- * Ctrl-C goes to the whole process group.
- */
-static struct janitor *make(char *pattern, int mode, int *file)
+/* Signals wait until the child is there, and stay blocked in it: Ctrl-C goes to the whole group. */
+static sigset_t block_signals(void)
 {
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+struct janitor *janitor_watch(const char *path)
+{
+    sigset_t before = block_signals();
+    struct janitor *janitor = start(path);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return janitor;
+}
+
+/* Makes a folder if `file` is null. */
+static struct janitor *make(char *pattern, int mode, int *file)
+{
+    sigset_t before = block_signals();
     if (file)
         *file = g_mkstemp_full(pattern, O_WRONLY | O_CLOEXEC, mode);
     struct janitor *janitor = (file ? *file >= 0 : !!mkdtemp(pattern)) ? start(pattern) : NULL;

@@ -13,7 +13,13 @@
 struct janitor *janitor_make_folder(char *pattern);
 struct janitor *janitor_make_file(char *pattern, int mode, int *file);
 
+/* For a path that is there already. */
+struct janitor *janitor_watch(const char *path);
+
 /* Removes what is at the path now, if it has not been renamed, and frees the janitor. */
 void janitor_finish(struct janitor *janitor);
+
+/* Removes a file or a folder with all in it, as far as it can. It follows no link. */
+void remove_tree(const char *path);
 
 #endif

@@ -12,6 +12,7 @@
 
 #include "common/launcher.h"
 #include "install/install.h"
+#include "janitor/janitor.h"
 #include "read/manifest.h"
 #include "read/packets.h"
 
@@ -123,7 +124,7 @@ void trace_folder_drop_bystanders(const struct trace_folder *folder)
         for (guint j = 0; stood_by && j < traces->len; j++)
             stood_by = packets_are_blank(traces->pdata[j]);
         if (stood_by)
-            folder_remove(users->pdata[i]);
+            remove_tree(users->pdata[i]);
     }
 }
 
@@ -137,7 +138,7 @@ void trace_folder_abandon(const struct trace_folder *folder)
     g_autofree char *manifest = g_build_filename(folder->path, MANIFEST_NAME, NULL);
     g_autofree char *streams = g_build_filename(folder->path, STREAMS, NULL);
     unlink(manifest);
-    folder_remove(streams); /* root's daemon makes empty streams for whoever else registers */
+    remove_tree(streams); /* root's daemon makes empty streams for whoever else registers */
     if (folder->made)
         rmdir(folder->path);
 }
@@ -162,18 +163,6 @@ char *folder_make_private(GError **error)
                 "cannot make a temporary folder: %s; set TMPDIR to a short path that is writable",
                 g_strerror(errno));
     return NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path)
-{
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 bool folder_is_full(const char *path)

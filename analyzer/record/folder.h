@@ -32,7 +32,6 @@ void trace_folder_clear(struct trace_folder *folder);
 /* A new folder that only this user can enter, with a path short enough to hold sockets. */
 char *folder_make_private(GError **error);
 
-void folder_remove(const char *path);
 bool folder_is_full(const char *path); /* its file system, that is */
 uint64_t folder_size(const char *path);
 

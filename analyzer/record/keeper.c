@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "install/install.h"
+#include "janitor/janitor.h"
 #include "record/daemon.h"
 
 /* For each of starting and finishing. liblttng-ctl waits for ever on a daemon that hangs. */
@@ -93,9 +94,11 @@ G_GNUC_NORETURN static void keep(int socket, const char *private_folder,
             trace_folder_drop_bystanders(folder);
         if (whole && folder && !has_record)
             trace_folder_finish(folder, g_ptr_array_new());
+        if (plan->is_trial && !has_record)
+            remove_tree(plan->path);
     }
     daemon_close(&lttng_daemon);
-    folder_remove(private_folder);
+    remove_tree(private_folder);
     answer(socket, error);
     _exit(EXIT_SUCCESS);
 }
@@ -119,7 +122,7 @@ static void let_go(struct keeper *keeper)
     close(keeper->socket);
     if (keeper->pid > 0)
         waitpid(keeper->pid, NULL, 0);
-    folder_remove(keeper->private_folder);
+    remove_tree(keeper->private_folder);
     g_clear_pointer(&keeper->private_folder, g_free);
 }
 

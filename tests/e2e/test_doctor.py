@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import signal
 
 import pytest
 
 from support.build import DNNSIM, DNNTRACE, run, shim_environment
 from support.recording import words
 from support.releases import RELEASES, release
+from support.steering import wait_until
 
 
 def doctor(*arguments, env=None, launcher=()):
@@ -81,3 +83,18 @@ def test_a_daemon_that_will_not_start(stranger):
     done = run(stranger.dnntrace, "doctor", env=env, check=False, **stranger.options)
     assert done.returncode == 2
     assert "cannot start lttng-sessiond: out of order" in words(done.stdout)
+
+
+def test_killed_during_its_trial_recording_it_leaves_no_folder(stranger):
+    daemon = stranger.folder / "lttng-sessiond"
+    daemon.write_text(
+        "#!/bin/sh\n"
+        "read -r _ _ _ doctor _ </proc/$PPID/stat\n"
+        'case "$*" in *--sig-parent*) kill -KILL "$doctor" ;; esac\n'
+        f'exec {shutil.which(daemon.name)} "$@"\n'
+    )
+    daemon.chmod(0o755)
+    env = shim_environment({**stranger.env, "PATH": stranger.folder})
+    done = run(stranger.dnntrace, "doctor", env=env, check=False, **stranger.options)
+    assert done.returncode == -signal.SIGKILL
+    wait_until(lambda: not any(stranger.tmp.iterdir()), "the temporary folders to go")

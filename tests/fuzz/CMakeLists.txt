@@ -23,11 +23,8 @@ endforeach()
 target_link_libraries(fuzz_log PRIVATE verbs)
 target_link_libraries(fuzz_saved PRIVATE verbs)
 
-# Of state/, only what these call is kept: the rest needs the whole shim.
-foreach(file graph/scan graph/restore graph/node graph/summary state/tensor)
+foreach(file graph/scan graph/restore graph/node graph/summary)
   target_sources(fuzz_plan PRIVATE "${root}/shim/${file}.c")
 endforeach()
 target_include_directories(fuzz_plan PRIVATE "${root}/shim")
-target_compile_options(fuzz_plan PRIVATE -ffunction-sections -fdata-sections)
-target_link_options(fuzz_plan PRIVATE -Wl,--gc-sections,-z,start-stop-gc)
 target_link_libraries(fuzz_plan PRIVATE vocabulary)

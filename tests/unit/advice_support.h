@@ -11,20 +11,21 @@
 #include <cmocka.h>
 
 #include "advise/advice.h"
+#include "model/words.h"
 
 /* An LSTM that the published timings cover, run with STANDARD on an A100. */
 static inline struct op usual_op(const char *kind)
 {
     struct op op = {
-        .choice.algo = g_intern_string("STANDARD"),
+        .choice.algo = word_intern("STANDARD"),
         .platform = {gpu_intern("A100", 80, 108), 91900, NULL},
         .count = 1,
     };
     problem_init(&op.problem, kind, PROBLEM_RNN);
     struct rnn_problem *rnn = &op.problem.rnn;
-    rnn->cell = g_intern_string("lstm");
-    rnn->dtype = rnn->math_precision = g_intern_string("fp32");
-    rnn->bias = g_intern_string("double");
+    rnn->cell = word_intern("lstm");
+    rnn->dtype = rnn->math_precision = word_intern("fp32");
+    rnn->bias = word_intern("double");
     rnn->hidden = 96;
     rnn->input = 40;
     rnn->batch = 8;

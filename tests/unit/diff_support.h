@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "diff/diff.h"
+#include "model/words.h"
 
 /* Mean 0 and deviation 1, with a skewness of 2: a floor and a long tail, as kernel times have. */
 static inline double skewed(GRand *random)
@@ -23,11 +24,11 @@ static inline struct call lstm_call(int64_t hidden, int64_t seq, const char *alg
     struct call call;
     call_init(&call);
     problem_init(&call.problem, "rnn_forward", PROBLEM_RNN);
-    call.problem.rnn.dtype = g_intern_string("fp32");
+    call.problem.rnn.dtype = word_intern("fp32");
     call.problem.rnn.hidden = hidden;
     call.problem.rnn.batch = 8;
     call.problem.rnn.seq = seq;
-    call.choice.algo = g_intern_string(algo);
+    call.choice.algo = word_intern(algo);
     return call;
 }
 

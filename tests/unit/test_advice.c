@@ -83,7 +83,7 @@ static void add_calls(struct run *run, const struct op *op, int count, int64_t g
     memcpy(&call.problem, &op->problem, sizeof call.problem);
     call.choice = op->choice;
     call.platform = op->platform;
-    call.function = g_intern_string("cudnnRNNForward");
+    call.function = word_intern("cudnnRNNForward");
     call.host_ns = 1000;
     call.gpu_ns = gpu_ns;
     while (count--)
