@@ -1,12 +1,14 @@
 /*
- * Runs the named loops in turns, and prints each one's name and its least nanoseconds per call.
+ * Runs the named loops in turns, and prints each one's name and its nanoseconds per call in each
+ * round. A shared machine's speed drifts, so figures are to be compared within a round.
  * `cycles` instead prints the resident anonymous KiB after a tenth of CALLS and after all of them.
  *
  *     loops THREADS CALLS LOOP...
  *
- * With THREADS at 0 the main thread's CPU time counts. Otherwise it is the elapsed time until all
- * threads have finished, so that a round in which they did not run together cannot be the least.
+ * One thread's figure is its CPU time. Of two threads the slower counts, in elapsed time: with both
+ * running, and then, as LOOP_alone, with one after the other.
  */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -46,19 +48,32 @@ static void event(void)
         lttng_ust_tracepoint(dnntrace, yardstick, recording);
 }
 
-static void query(void)
+/* cuDNN's own function, by the C library's own dlsym: the shim answers with its stubs. */
+static void *past_the_shim(const char *name)
 {
-    size_t size;
-    for (int i = 0; i < calls; i++)
-        MUST(cudnnGetTensorSizeInBytes(shapes.x, &size));
+    __typeof__(dlsym) *look_up = dlsym(dlopen("libdl.so.2", RTLD_LAZY), "dlsym");
+    return look_up(dlopen("libcudnn.so.9", RTLD_LAZY), name);
 }
 
-static void setter(void)
-{
-    static const int dims[] = {2, 4, 8, 8}, strides[] = {256, 64, 8, 1};
-    for (int i = 0; i < calls; i++)
-        MUST(cudnnSetTensorNdDescriptor(shapes.x, CUDNN_DATA_FLOAT, 4, dims, strides));
-}
+#define LOOP_PAIR(name, function, ...)                                                             \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        for (int i = 0; i < calls; i++)                                                            \
+            MUST(function(__VA_ARGS__));                                                           \
+    }                                                                                              \
+    static void bare_##name(void)                                                                  \
+    {                                                                                              \
+        static __thread __typeof__(function) *bare;                                                \
+        __typeof__(function) *call = bare = bare ? bare : past_the_shim(#function);                \
+        for (int i = 0; i < calls; i++)                                                            \
+            MUST(call(__VA_ARGS__));                                                               \
+    }
+
+static const int dims[] = {2, 4, 8, 8}, strides[] = {256, 64, 8, 1};
+static __thread size_t bytes;
+
+LOOP_PAIR(query, cudnnGetTensorSizeInBytes, shapes.x, &bytes)
+LOOP_PAIR(setter, cudnnSetTensorNdDescriptor, shapes.x, CUDNN_DATA_FLOAT, 4, dims, strides)
 
 #ifdef PROVIDER_PATH
 #include "operations.h"
@@ -70,7 +85,9 @@ static const struct loop {
 } loops[] = {
     {"event", event},
     {"query", query},
+    {"bare_query", bare_query},
     {"setter", setter},
+    {"bare_setter", bare_setter},
 #ifdef PROVIDER_PATH
     {"convolution", convolutions},
     {"plan", plans},
@@ -89,27 +106,42 @@ static bool is_wanted(const struct loop *loop)
 }
 
 /* Spins until every thread is here, since waking one takes as long as many calls. */
-static double meet_and_read_clock(void)
+static void meet(void)
 {
-    if (threads > 1) {
-        int everyone = (arrivals++ / threads + 1) * threads;
-        while (arrivals < everyone)
-            __builtin_ia32_pause();
-    }
+    int everyone = (arrivals++ / threads + 1) * threads;
+    while (arrivals < everyone)
+        __builtin_ia32_pause();
+}
+
+static double read_clock(void)
+{
     struct timespec now;
-    clock_gettime(threads ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(threads > 1 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * 1e9 + now.tv_nsec;
 }
 
-/* The longer view counts: a thread that left the meeting late has seen only part of the round. */
-static double time_round(const struct loop *loop, intptr_t thread)
+static double time_round(const struct loop *loop, intptr_t thread, bool together)
 {
     static _Atomic double seen[MOST_THREADS];
-    double before = meet_and_read_clock();
-    loop->run();
-    seen[thread] = (meet_and_read_clock() - before) / calls;
-    meet_and_read_clock();
+    usleep(REST_US);
+    for (int turn = 0; turn < (together ? 1 : threads); turn++) {
+        meet();
+        if (together || turn == thread) {
+            double before = read_clock();
+            loop->run();
+            seen[thread] = (read_clock() - before) / calls;
+        }
+    }
+    meet();
     return seen[0] > seen[1] ? seen[0] : seen[1];
+}
+
+static void print_rounds(const char *name, const char *suffix, const double *rounds)
+{
+    printf("%s%s", name, suffix);
+    for (int round = 0; round < ROUNDS; round++)
+        printf(" %.2f", rounds[round]);
+    putchar('\n');
 }
 
 /* Left alone, the scheduler may wake both threads on one CPU, where they take turns. */
@@ -127,9 +159,9 @@ static void keep_to_own_cpu(intptr_t thread)
 static void *measure(void *number)
 {
     intptr_t thread = (intptr_t)number;
-    double least[LOOP_KINDS] = {0};
+    double together[LOOP_KINDS][ROUNDS] = {0}, alone[LOOP_KINDS][ROUNDS] = {0};
     shapes = conv_new(2);
-    if (threads)
+    if (threads > 1)
         keep_to_own_cpu(thread);
 #ifdef PROVIDER_PATH
     open_device();
@@ -138,15 +170,16 @@ static void *measure(void *number)
         for (int i = 0; i < LOOP_KINDS; i++) {
             if (!is_wanted(&loops[i]))
                 continue;
-            usleep(REST_US);
-            double each = time_round(&loops[i], thread);
-            if (round == 0 || each < least[i])
-                least[i] = each;
+            together[i][round] = time_round(&loops[i], thread, true);
+            if (threads > 1)
+                alone[i][round] = time_round(&loops[i], thread, false);
         }
     }
-    for (int i = 0; i < LOOP_KINDS; i++) {
-        if (thread == 0 && is_wanted(&loops[i]))
-            printf("%s %.2f\n", loops[i].name, least[i]);
+    for (int i = 0; thread == 0 && i < LOOP_KINDS; i++) {
+        if (is_wanted(&loops[i]))
+            print_rounds(loops[i].name, "", together[i]);
+        if (is_wanted(&loops[i]) && threads > 1)
+            print_rounds(loops[i].name, "_alone", alone[i]);
     }
     return NULL;
 }
@@ -190,7 +223,7 @@ int main(int argc, char **argv)
     calls = (int)strtol(argv[2], NULL, 10);
     loop_names = argv + 3;
     loop_count = argc - 3;
-    MUST(threads > MOST_THREADS);
+    MUST(threads < 1 || threads > MOST_THREADS);
     if (strcmp(loop_names[0], "cycles") == 0) {
         cycles();
         return 0;

@@ -2,8 +2,6 @@
 #ifndef BENCH_OPERATIONS_H
 #define BENCH_OPERATIONS_H
 
-#include <dlfcn.h>
-
 #include "base/util.h"
 #include "events.h"
 #include "graphs.h"

@@ -6,6 +6,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from rows import Row, Unavailable
 from support.build import BUILD, ROOT, SHIM, run
@@ -14,7 +15,7 @@ from support.recording import record_into
 from support.releases import RELEASES
 
 HERE = Path(__file__).resolve().parent
-REPEATS = 5
+REPEATS = 8
 CALLS = 2000
 OPERATIONS = 200
 ALL_CALLS = ("--calls", "all")
@@ -23,7 +24,9 @@ LOOPS = (HERE / "loops.c", "-O2", f"-I{HERE}", "-llttng-ust")
 
 
 def figures(output):
-    return {name: float(value) for name, value in map(str.split, output.splitlines())}
+    """The rounds of each loop."""
+    lines = map(str.split, output.splitlines())
+    return {name: [float(value) for value in values] for name, *values in lines}
 
 
 def plain(*command, env=None):
@@ -39,10 +42,22 @@ def traced(folder, *command, options=(), env=None):
     return figures(recording.stdout)
 
 
-def least(*ways, repeats=REPEATS):
-    """Each way's least figures. They run in turns, so that a change in load falls on all alike."""
-    rounds = [[way() for way in ways] for _ in range(repeats)]
-    return [{name: min(one[name] for one in runs) for name in runs[0]} for runs in zip(*rounds)]
+def repeated(*ways):
+    """Each way's rounds over several runs, in turns so that a change in load falls on all alike."""
+    turns = [[way() for way in ways] for _ in range(REPEATS)]
+    return [
+        {name: [value for one in runs for value in one[name]] for name in runs[0]}
+        for runs in zip(*turns)
+    ]
+
+
+def added(rounds, loop):
+    """What the loop took in each round beyond its twin, which calls cuDNN past the shim."""
+    return [ours - bare for ours, bare in zip(rounds[loop], rounds[f"bare_{loop}"])]
+
+
+def median_ratio(ours, theirs):
+    return median(one / other for one, other in zip(ours, theirs))
 
 
 def cudnn_9():
@@ -72,73 +87,79 @@ def on_idle_device(folder):
     return clients.real(LOOPS[0], cudnn_9(), *LOOPS[1:], *flags, link=False)
 
 
-def in_events(measure, ours, base, event, most):
-    detail = f"{ours - base:.1f} ns on top of {base:.1f}; E is {event:.1f} ns"
-    return Row(f"added to {measure}, in E", (ours - base) / event, most, detail)
+def in_events(measure, costs, events, most):
+    detail = f"{median(costs):.1f} ns; E is {median(events):.1f} ns"
+    return Row(f"{measure}, in E", median_ratio(costs, events), most, detail)
 
 
-def against_log(measure, added, logged, times):
-    detail = f"the log adds {logged:,.0f} ns, {logged / added:.0f} times as much"
-    return Row(
-        f"{measure}, in % of the API log", 100 * added / logged, round(100 / times, 3), detail
-    )
+def against_log(costs, logged, times):
+    ratio = median(costs) / logged
+    detail = f"the log adds {logged:,.0f} ns, {1 / ratio:.0f} times as much"
+    return Row("that, in % of the API log", 100 * ratio, round(100 / times, 3), detail)
 
 
 def under_uftrace(folder, program):
     arguments = "cudnnSetTensorNdDescriptor@arg1,arg2,arg3,arg4,arg5"
     options = ["--force", "--no-event", "-d", folder / "uftrace", "-A", arguments]
-    return plain("uftrace", "record", *options, program, 0, CALLS, "setter")
+    return plain("uftrace", "record", *options, program, 1, CALLS, "setter", "bare_setter")
 
 
 def call_rows(folder):
     program = on_real_cudnn(folder)
-    command = [program, 0, CALLS, "query", "setter"]
+    command = [program, 1, CALLS, "query", "bare_query", "setter", "bare_setter"]
     log = {"CUDNN_LOGLEVEL_DBG": 3, "CUDNN_LOGDEST_DBG": folder / "cudnn.log"}
     ways = [
         partial(plain, *command),
         partial(plain, *command, env={"LD_PRELOAD": SHIM}),
         partial(traced, folder, *command, "event"),
         partial(traced, folder, *command, "event", options=ALL_CALLS),
-        partial(plain, program, 0, CALLS // 10, "setter", env=log),
+        partial(plain, program, 1, CALLS // 10, "setter", env=log),
     ]
     if shutil.which("uftrace"):
         ways.append(partial(under_uftrace, folder, program))
-    base, idle, default, every, logged, *uftrace = least(*ways)
-    event, query, setter = default["event"], base["query"], base["setter"]
-    by_log, by_every = logged["setter"] - setter, every["setter"] - setter
-    yield in_events("a query", default["query"], query, event, 0.05)
-    yield in_events("a query with nothing recording", idle["query"], query, event, 0.05)
-    yield in_events("a setter", default["setter"], setter, event, 0.25)
-    yield against_log("that", default["setter"] - setter, by_log, 150)
-    yield in_events("a setter with --calls all", every["setter"], setter, every["event"], 1.8)
-    yield against_log("that", by_every, by_log, 25)
+    base, idle, default, every, logged, *uftrace = repeated(*ways)
+    event = default["event"]
+    by_log = median(logged["setter"]) - median(base["setter"])
+    # These two show whether the bare twins are a fair stand-in for an untraced run.
+    for loop in ("query", "setter"):
+        detail = f"untraced, it takes {median(base[loop]):.1f} ns"
+        ratio = median(default[f"bare_{loop}"]) / median(base[loop])
+        yield Row(f"a {loop} past the shim, over an untraced one", ratio, None, detail)
+    yield in_events("added to a query", added(default, "query"), event, 0.05)
+    yield in_events("added to a query with nothing recording", added(idle, "query"), event, 0.05)
+    yield in_events("added to a setter", added(default, "setter"), event, 0.25)
+    yield against_log(added(default, "setter"), by_log, 150)
+    yield in_events(
+        "added to a setter with --calls all", added(every, "setter"), every["event"], 1.8
+    )
+    yield against_log(added(every, "setter"), by_log, 25)
     if not uftrace:
         raise Unavailable("uftrace is not installed")
-    yield in_events("a setter by uftrace", uftrace[0]["setter"], setter, every["event"], None)
+    yield in_events(
+        "added to a setter by uftrace", added(uftrace[0], "setter"), every["event"], None
+    )
 
 
 def operation_rows(folder):
-    command = [on_idle_device(folder), 0, OPERATIONS, "convolution", "plan"]
-    base, ours = least(
-        partial(plain, *command), partial(traced, folder, *command, "floor", "event")
-    )
-    for loop in base:
-        yield in_events(f"running a {loop}", ours[loop], base[loop], ours["event"], 5)
-    measure = "the floor: three such events and two clock readings, in E"
-    yield Row(measure, ours["floor"] / ours["event"], None, f"{ours['floor']:.1f} ns")
+    command = [on_idle_device(folder), 1, OPERATIONS, "convolution", "plan", "floor", "event"]
+    (ours,) = repeated(partial(traced, folder, *command))
+    for loop in ("convolution", "plan"):
+        yield in_events(f"running a {loop}", ours[loop], ours["event"], 5)
+    yield in_events("its events and clock readings alone", ours["floor"], ours["event"], None)
 
 
 def thread_rows(folder):
     for program, calls, loops in (
-        (on_real_cudnn, CALLS, ["setter"]),
+        (on_real_cudnn, CALLS, ["setter", "bare_setter"]),
         (on_idle_device, OPERATIONS, ["convolution", "plan", "event"]),
     ):
         path = program(Path(tempfile.mkdtemp(dir=folder)))
-        one, two = least(*(partial(traced, folder, path, n, calls, *loops) for n in (1, 2)))
+        (ours,) = repeated(partial(traced, folder, path, 2, calls, *loops))
         for loop in loops:
-            detail = f"{two[loop]:.0f} ns against {one[loop]:.0f}"
-            most = None if loop == "event" else 1.2
-            yield Row(f"each {loop} in two threads, over one", two[loop] / one[loop], most, detail)
+            two, one = ours[loop], ours[f"{loop}_alone"]
+            detail = f"{median(two):.0f} ns against {median(one):.0f}"
+            most = None if loop in ("bare_setter", "event") else 1.2
+            yield Row(f"each {loop} in two threads, over one", median_ratio(two, one), most, detail)
 
 
 def torch_rows(folder):
@@ -148,16 +169,14 @@ def torch_rows(folder):
     if not (python.exists() and launcher.exists()):
         raise Unavailable("needs `tests/frameworks/run torch-pypi` first")
     command = [launcher, "--local", python, HERE / "torch_steps.py"]
-    base, ours = least(
+    base, ours = repeated(
         partial(plain, *command, env=QUIET_DEVICE),
         partial(traced, folder, *command, env=QUIET_DEVICE),
-        repeats=3,
     )
-    for model, time_ns in base.items():
-        detail = f"{ours[model] / 1000:,.0f} µs against {time_ns / 1000:,.0f}"
-        yield Row(
-            f"% added to PyTorch's {model} step", 100 * (ours[model] / time_ns - 1), 5, detail
-        )
+    for model in base:
+        untraced, with_shim = min(base[model]), min(ours[model])
+        detail = f"{with_shim / 1000:,.0f} µs against {untraced / 1000:,.0f}"
+        yield Row(f"% added to PyTorch's {model} step", 100 * (with_shim / untraced - 1), 5, detail)
 
 
 def start_rows(folder):
@@ -166,11 +185,14 @@ def start_rows(folder):
         before = time.monotonic()
         record_into(folder / str(attempt), "true")
         times.append(time.monotonic() - before)
-    yield Row("seconds for record -- true", min(times), 0.5, f"the longest took {max(times):.2f}")
+    yield Row(
+        "seconds for record -- true", median(times), 0.5, f"the longest took {max(times):.2f}"
+    )
 
 
 def memory_rows(folder):
-    resident = traced(folder, on_real_cudnn(folder), 0, 10_000_000, "cycles")
-    detail = f"{resident['late']:,.0f} KiB against {resident['early']:,.0f}"
+    resident = traced(folder, on_real_cudnn(folder), 1, 10_000_000, "cycles")
+    (early,), (late,) = resident["early"], resident["late"]
+    detail = f"{late:,.0f} KiB against {early:,.0f}"
     measure = "anonymous memory after 10 million cycles, over 1 million"
-    yield Row(measure, resident["late"] / resident["early"], 1.01, detail)
+    yield Row(measure, late / early, 1.01, detail)
