@@ -120,6 +120,10 @@ static json_t *view_function(json_t *api, const char *name, json_t *function, si
                         : strcmp(returns, "const char *") == 0  ? "returns_text"
                                                                 : "returns_number",
                         json_true());
+    json_object_set_new(view, "quick",
+                        json_boolean(json_object_get(view, "returns_status") &&
+                                     !json_object_get(view, "class") &&
+                                     !json_array_size(json_object_get(view, "before"))));
     view_parameters(view, api, function);
     return view;
 }

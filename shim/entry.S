@@ -36,7 +36,7 @@
     movq (%rsp), %r11
     subq shortcut + SHORTCUT_CALLERS_START(%r10), %r11
     cmpq shortcut + SHORTCUT_CALLERS_SIZE(%r10), %r11
-    jb wrap_\name
+    jb shortcut_\name
     movl shortcut + SHORTCUT_TAG(%r10), %r11d
 2:  jmp enter
 .endm

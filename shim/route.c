@@ -153,6 +153,8 @@ void *route_call(unsigned door, unsigned function, uintptr_t caller)
     if (!route.library || this_thread.depth || !library_is_supported(route.library) ||
         !lifecycle_attach_thread())
         return route.real;
+    if (!route.library->version) /* only a whole wrapper tries to learn it */
+        shortcut.callers_size = 0;
     shortcut.real = route.real;
     shortcut.library = route.library;
     this_thread.ledger->shortcuts[function] = shortcut;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "call/operation.h"
+#include "call/quick.h"
 #include "gpu/handle.h"
 #include "graph/backend.h"
 #include "graph/plan.h"

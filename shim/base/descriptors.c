@@ -9,31 +9,29 @@
 #define SHARDS 128
 #define FIRST_CAPACITY 8
 #define WORD sizeof(uint64_t)
-#define WORDS_UP_TO(member) ((WORD + sizeof((struct descriptor){0}.member) + WORD - 1) / WORD)
+#define VALUE_START offsetof(struct descriptor, handle)
+#define WORDS_IN(member) ((sizeof((struct descriptor){0}.member) + WORD - 1) / WORD)
 
-_Static_assert(offsetof(struct descriptor, handle) == WORD, "the type has the first word alone");
+_Static_assert(VALUE_START == WORD && sizeof(struct tensor_state) == (1 + TRACE_MAX_DIMS) * WORD,
+               "as the words are counted");
 
 static const uint8_t words_of[] = {
-    [DESCRIPTOR_HANDLE] = WORDS_UP_TO(handle),
-    [DESCRIPTOR_TENSOR] = WORDS_UP_TO(tensor),
-    [DESCRIPTOR_CONVOLUTION] = WORDS_UP_TO(window),
-    [DESCRIPTOR_POOLING] = WORDS_UP_TO(window),
-    [DESCRIPTOR_ACTIVATION] = WORDS_UP_TO(activation),
-    [DESCRIPTOR_DROPOUT] = WORDS_UP_TO(dropout),
-    [DESCRIPTOR_RNN] = WORDS_UP_TO(rnn),
-    [DESCRIPTOR_RNN_DATA] = WORDS_UP_TO(rnn_data),
-    [DESCRIPTOR_BACKEND] = WORDS_UP_TO(node),
+    [DESCRIPTOR_HANDLE] = WORDS_IN(handle),     [DESCRIPTOR_CONVOLUTION] = WORDS_IN(window),
+    [DESCRIPTOR_POOLING] = WORDS_IN(window),    [DESCRIPTOR_ACTIVATION] = WORDS_IN(activation),
+    [DESCRIPTOR_DROPOUT] = WORDS_IN(dropout),   [DESCRIPTOR_RNN] = WORDS_IN(rnn),
+    [DESCRIPTOR_RNN_DATA] = WORDS_IN(rnn_data), [DESCRIPTOR_BACKEND] = WORDS_IN(node),
 };
 
 struct slot {
     const void *_Atomic key; /* null if the slot is free */
-    _Atomic uint64_t words[sizeof(struct descriptor) / WORD];
+    _Atomic uint32_t type, count;
+    _Atomic uint64_t words[sizeof(struct descriptor) / WORD - 1];
 };
 
 struct table {
     size_t mask;
-    struct table
-        *outgrown; /* kept, since a reader may still be in it; together no larger than this */
+    /* Kept, since a reader may still be in it. All such are together no larger than this one. */
+    struct table *outgrown;
     struct slot slots[];
 };
 
@@ -77,11 +75,13 @@ static inline struct slot *find(const struct shard *shard, const void *key)
 static void copy_slot(struct slot *to, const struct slot *from)
 {
     WRITE_GUARDED(to->key, PEEK(from->key));
-    for (size_t i = 0; i < words_of[PEEK(from->words[0])]; i++)
+    WRITE_GUARDED(to->type, PEEK(from->type));
+    WRITE_GUARDED(to->count, PEEK(from->count));
+    for (size_t i = 0; i < PEEK(from->count); i++)
         WRITE_GUARDED(to->words[i], PEEK(from->words[i]));
 }
 
-static struct table *grow(struct table *old)
+__attribute__((cold, noinline)) static struct table *grow(struct table *old)
 {
     size_t capacity = old ? (old->mask + 1) * 2 : FIRST_CAPACITY;
     struct table *table = calloc(1, sizeof *table + capacity * sizeof *table->slots);
@@ -122,10 +122,13 @@ bool descriptor_put(const void *key, const struct descriptor *value)
     if (!slot)
         slot = add(shard, key);
     if (slot) {
-        WRITE_GUARDED(slot->words[0], value->type);
-        for (size_t i = 1, count = words_of[value->type]; i < count; i++) {
+        size_t count =
+            value->type == DESCRIPTOR_TENSOR ? 1 + value->tensor.rank : words_of[value->type];
+        WRITE_GUARDED(slot->type, value->type);
+        WRITE_GUARDED(slot->count, count);
+        for (size_t i = 0; i < count; i++) {
             uint64_t word;
-            memcpy(&word, (const char *)value + i * WORD, WORD);
+            memcpy(&word, (const char *)value + VALUE_START + i * WORD, WORD);
             WRITE_GUARDED(slot->words[i], word);
         }
     }
@@ -142,10 +145,10 @@ bool descriptor_get(const void *key, enum descriptor_type type, struct descripto
     for (;;) {
         unsigned turn = seqlock_begin_reading(&shard->lock);
         const struct slot *slot = find(shard, key);
-        bool known = slot && READ_GUARDED(slot->words[0]) == type;
-        for (size_t i = 1, count = known ? words_of[type] : 0; i < count; i++) {
+        bool known = slot && READ_GUARDED(slot->type) == type;
+        for (size_t i = 0, count = known ? READ_GUARDED(slot->count) : 0; i < count; i++) {
             uint64_t word = READ_GUARDED(slot->words[i]);
-            memcpy((char *)value + i * WORD, &word, WORD);
+            memcpy((char *)value + VALUE_START + i * WORD, &word, WORD);
         }
         if (!seqlock_was_written(&shard->lock, turn))
             return known;

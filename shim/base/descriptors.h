@@ -24,8 +24,11 @@ enum descriptor_type {
 struct tensor_state {
     int32_t dtype;
     uint8_t rank;
-    uint8_t layouts; /* bit N: its strides fit trace_layout N; sizes of 1 can make two fit */
-    int32_t dims[TRACE_MAX_DIMS];
+    uint8_t layouts; /* as FITS() bits, where a format gave them; see tensor_layouts() */
+    bool has_strides;
+    struct axis {
+        int32_t size, stride;
+    } axes[TRACE_MAX_DIMS]; /* those beyond the rank are not kept */
 };
 
 #define MAX_SPATIAL_DIMS (TRACE_MAX_DIMS - 2)

@@ -1,6 +1,6 @@
 /*
  * What a thread remembers of its last traced call of one function. entry.S compares the next call
- * with it, and on a match goes straight to the wrapper; the wrapper reads the route from it.
+ * with it, and on a match goes straight to the generated code, which reads the route from it.
  */
 #ifndef SHIM_SHORTCUT_H
 #define SHIM_SHORTCUT_H

@@ -9,11 +9,12 @@ void call_learn_version(const struct call *call)
         announce_if_due();
 }
 
-void call_log_failure(const struct call *call, cudnnStatus_t status)
+void call_log_failure(enum dnn_function function, const struct library *library,
+                      cudnnStatus_t status)
 {
     char range[RANGE_SIZE];
-    EMIT(call_failed, .function = dnn_function_names[call->function], .range = ledger_range(range),
-         .cudnn_version = PEEK(call->library->version), .status = (int32_t)status);
+    EMIT(call_failed, .function = dnn_function_names[function], .range = ledger_range(range),
+         .cudnn_version = PEEK(library->version), .status = (int32_t)status);
 }
 
 /* What cuDNN accepted it has read itself. What it refused may point anywhere. */

@@ -39,7 +39,8 @@ struct call {
 };
 
 void call_learn_version(const struct call *call);
-void call_log_failure(const struct call *call, cudnnStatus_t status);
+void call_log_failure(enum dnn_function function, const struct library *library,
+                      cudnnStatus_t status);
 void operation_stop(struct call *call, cudnnStatus_t status);
 void operation_finish(const struct call *call);
 
@@ -77,7 +78,7 @@ CALL_STEP void call_returned(struct call *call, cudnnStatus_t status)
     if (UNLIKELY(!PEEK(call->library->version)))
         call_learn_version(call);
     if (UNLIKELY(!call->ok) && !call->open && call->recorded)
-        call_log_failure(call, status);
+        call_log_failure(call->function, call->library, status);
 }
 
 CALL_STEP bool call_is_logged(const struct call *call)

@@ -76,14 +76,15 @@ static void read_shape(struct shape *shape, const void *x_key, const void *w_key
     if (!window->rank || !descriptor_get(x_key, DESCRIPTOR_TENSOR, &x) ||
         !descriptor_get(w_key, DESCRIPTOR_TENSOR, &w))
         return;
-    unsigned y_layouts = descriptor_get(y_key, DESCRIPTOR_TENSOR, &y) ? y.tensor.layouts : 0;
+    unsigned y_layouts =
+        descriptor_get(y_key, DESCRIPTOR_TENSOR, &y) ? tensor_layouts(&y.tensor) : 0;
     shape->dtype = x.tensor.dtype;
     shape->compute = window->compute;
     shape->groups = window->groups;
-    shape->layout = layout_among(x.tensor.layouts, y_layouts);
+    shape->layout = layout_among(tensor_layouts(&x.tensor), y_layouts);
     shape->flipped = window->mode == CUDNN_CONVOLUTION;
-    extent_set(&shape->x, x.tensor.dims, x.tensor.rank);
-    extent_set(&shape->w, w.tensor.dims, w.tensor.rank);
+    extent_set_dims(&shape->x, &x.tensor);
+    extent_set_dims(&shape->w, &w.tensor);
     extent_set(&shape->pad, window->pad, window->rank);
     extent_set(&shape->stride, window->stride, window->rank);
     extent_set(&shape->dilation, window->size, window->rank);

@@ -59,8 +59,8 @@ static void read_input(struct shape *shape, const void *x)
     if (!descriptor_get(x, DESCRIPTOR_TENSOR, &known))
         return;
     shape->dtype = known.tensor.dtype;
-    shape->layout = layout_among(known.tensor.layouts, 0);
-    extent_set(&shape->x, known.tensor.dims, known.tensor.rank);
+    shape->layout = layout_among(tensor_layouts(&known.tensor), 0);
+    extent_set_dims(&shape->x, &known.tensor);
 }
 
 static void emit(const struct call *call, const char *kind, const char *mode,

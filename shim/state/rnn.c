@@ -132,7 +132,7 @@ void describe_rnn(const struct call *call, enum rnn_pass pass, const void *rnn, 
 static int batch_at(const cudnnTensorDescriptor_t *steps, int step)
 {
     struct descriptor known;
-    return descriptor_get(steps[step], DESCRIPTOR_TENSOR, &known) ? known.tensor.dims[0] : 0;
+    return descriptor_get(steps[step], DESCRIPTOR_TENSOR, &known) ? known.tensor.axes[0].size : 0;
 }
 
 /* Batch sizes may only fall from step to step, so the shortest sequence is found by halving. */
@@ -142,7 +142,7 @@ static bool read_steps(int seq, const cudnnTensorDescriptor_t *steps, struct rnn
     if (seq <= 0 || !memory_is_readable(steps, (size_t)seq * sizeof(void *)) ||
         !descriptor_get(steps[0], DESCRIPTOR_TENSOR, &first) || first.tensor.rank < 2)
         return false;
-    int batch = first.tensor.dims[0], last_batch = batch_at(steps, seq - 1);
+    int batch = first.tensor.axes[0].size, last_batch = batch_at(steps, seq - 1);
     int shortest = last_batch == batch ? seq : 1;
     for (int beyond = seq - 1; shortest < beyond;) {
         int middle = shortest + (beyond - shortest) / 2;
@@ -153,7 +153,7 @@ static bool read_steps(int seq, const cudnnTensorDescriptor_t *steps, struct rnn
     }
     *data = (struct rnn_data){first.tensor.dtype,
                               CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED,
-                              first.tensor.dims[1],
+                              first.tensor.axes[1].size,
                               batch,
                               seq,
                               shortest};

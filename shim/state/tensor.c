@@ -12,27 +12,25 @@ static bool is_usable(const struct call *call, const void *key, int rank, const 
     return false;
 }
 
-static void put(const void *key, cudnnDataType_t dtype, unsigned layouts, int rank, const int *dims)
+static inline void put(const void *key, cudnnDataType_t dtype, unsigned layouts, int rank,
+                       const int *dims, const int *strides)
 {
     struct descriptor known; /* clearing the whole union would take longer than all the rest */
     known.type = DESCRIPTOR_TENSOR;
-    known.tensor = (struct tensor_state){.dtype = dtype, .rank = rank, .layouts = layouts};
+    known.tensor.dtype = dtype;
+    known.tensor.rank = (uint8_t)rank;
+    known.tensor.layouts = (uint8_t)layouts;
+    known.tensor.has_strides = strides;
     for (int i = 0; i < rank; i++)
-        known.tensor.dims[i] = dims[i];
+        known.tensor.axes[i] = (struct axis){dims[i], strides ? strides[i] : 0};
     descriptor_put(key, &known);
 }
 
 void tensor_set(const struct call *call, const void *key, cudnnDataType_t dtype, int rank,
                 const int *dims, const int *strides)
 {
-    if (!is_usable(call, key, rank, dims))
-        return;
-    int64_t wide_dims[TRACE_MAX_DIMS], wide_strides[TRACE_MAX_DIMS];
-    for (int i = 0; strides && i < rank; i++) {
-        wide_dims[i] = dims[i];
-        wide_strides[i] = strides[i];
-    }
-    put(key, dtype, strides ? layouts_fitting(rank, wide_dims, wide_strides) : 0, rank, dims);
+    if (is_usable(call, key, rank, dims))
+        put(key, dtype, 0, rank, dims, strides);
 }
 
 void tensor_set_packed(const struct call *call, const void *key, cudnnDataType_t dtype,
@@ -49,5 +47,18 @@ void tensor_set_packed(const struct call *call, const void *key, cudnnDataType_t
         layouts = FITS(LAYOUT_NCHW) | FITS(LAYOUT_NHWC);
     if (format == CUDNN_TENSOR_NCHW_VECT_C)
         layouts = FITS(LAYOUT_NCHW_VECT_C);
-    put(key, dtype, layouts, rank, dims);
+    put(key, dtype, layouts, rank, dims, NULL);
+}
+
+/* Judged only now, since frameworks set far more tensors than they run. */
+unsigned tensor_layouts(const struct tensor_state *tensor)
+{
+    if (!tensor->has_strides)
+        return tensor->layouts;
+    int64_t dims[TRACE_MAX_DIMS], strides[TRACE_MAX_DIMS];
+    for (int i = 0; i < tensor->rank; i++) {
+        dims[i] = tensor->axes[i].size;
+        strides[i] = tensor->axes[i].stride;
+    }
+    return layouts_fitting(tensor->rank, dims, strides);
 }

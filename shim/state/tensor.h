@@ -12,6 +12,16 @@ void tensor_set(const struct call *call, const void *key, cudnnDataType_t dtype,
 void tensor_set_packed(const struct call *call, const void *key, cudnnDataType_t dtype,
                        cudnnTensorFormat_t format, int rank, const int *dims);
 
+/* The FITS() bits of its layouts; sizes of 1 can make two fit. */
+unsigned tensor_layouts(const struct tensor_state *tensor);
+
+static inline void extent_set_dims(struct extent *extent, const struct tensor_state *tensor)
+{
+    extent->count = tensor->rank;
+    for (int i = 0; i < tensor->rank; i++)
+        extent->at[i] = tensor->axes[i].size;
+}
+
 static inline void extent_set(struct extent *extent, const int32_t *values, int count)
 {
     extent->count = (uint32_t)count;

@@ -9,7 +9,7 @@ enum region_limit {
     REGION_WINDOWED = 2,
 };
 
-extern _Atomic unsigned region_limits;
+HIDDEN extern _Atomic unsigned region_limits;
 
 void region_set_up(void);
 bool region_window_is_open(void);

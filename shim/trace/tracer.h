@@ -6,7 +6,7 @@
 #include "events.h"
 
 /* Null until the tracer has started. Wrappers run only after that. */
-extern struct provider *_Atomic provider;
+HIDDEN extern struct provider *_Atomic provider;
 
 extern uint32_t recording_id;
 

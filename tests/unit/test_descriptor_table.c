@@ -18,9 +18,9 @@ static atomic_int writing;
 
 static void put(const void *key, int32_t mark)
 {
-    struct descriptor value = {DESCRIPTOR_TENSOR, .tensor.dtype = mark};
+    struct descriptor value = {DESCRIPTOR_TENSOR, .tensor = {mark, TRACE_MAX_DIMS}};
     for (int i = 0; i < TRACE_MAX_DIMS; i++)
-        value.tensor.dims[i] = mark;
+        value.tensor.axes[i].size = mark;
     descriptor_put(key, &value);
 }
 
@@ -31,7 +31,7 @@ static bool reads_whole(int key)
     bool whole =
         descriptor_get(&kept[key], DESCRIPTOR_TENSOR, &value) && value.tensor.dtype % KEPT == key;
     for (int i = 0; whole && i < TRACE_MAX_DIMS; i++)
-        whole = value.tensor.dims[i] == value.tensor.dtype;
+        whole = value.tensor.axes[i].size == value.tensor.dtype;
     return whole;
 }
 

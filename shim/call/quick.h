@@ -1,0 +1,48 @@
+/*
+ * The steps of a wrapper for the commonest call: bookkeeping that is only to be counted, and to
+ * have its `after` statements run. Anything more sends it through the steps of call.h instead.
+ */
+#ifndef SHIM_QUICK_H
+#define SHIM_QUICK_H
+
+#include "call/call.h"
+
+/* Returns the real function, or null if the call needs more. */
+CALL_STEP void *quick_enter(enum dnn_function function)
+{
+    struct ledger *ledger = this_thread.ledger;
+    const struct provider *events = PEEK(provider);
+    if (UNLIKELY(PEEK(region_limits) || probe_is_enabled(&events->calls[function])))
+        return NULL;
+    if (LIKELY(probe_is_enabled(&events->events[EVENT_call_count]))) {
+        uint64_t calls = PEEK(ledger->calls[function]);
+        if (UNLIKELY(calls % CALLS_BETWEEN_CHECKS == 0))
+            return NULL;
+        POKE(ledger->calls[function], calls + 1);
+    }
+    this_thread.depth++;
+    void *real = ledger->shortcuts[function].real;
+    if (!real)
+        __builtin_unreachable();
+    return real;
+}
+
+CALL_STEP void quick_returned(struct call *call, enum dnn_function function, cudnnStatus_t status)
+{
+    call->function = function;
+    call->library = this_thread.ledger->shortcuts[function].library;
+    call->saved_errno = *this_thread.errno_address;
+    call->recorded = true;
+    call->ok = status == CUDNN_STATUS_SUCCESS;
+    call->open = false;
+    if (UNLIKELY(!call->ok))
+        call_log_failure(function, call->library, status);
+}
+
+CALL_STEP void quick_leave(const struct call *call)
+{
+    this_thread.depth--;
+    *this_thread.errno_address = call->saved_errno;
+}
+
+#endif
