@@ -149,10 +149,6 @@ static json_t *view_functions(json_t *api)
     return views;
 }
 
-/*
- * "constant" marks the enumerators that mean one value in every major, and so can be in a header.
- * "label" marks the first name of each value: CTF would print aliases side by side.
- */
 /* The length of the words that all of an enum's names for values start with. */
 static int shared_prefix(json_t *enumerators)
 {
@@ -175,6 +171,10 @@ static int shared_prefix(json_t *enumerators)
     return (int)shared;
 }
 
+/*
+ * "constant" marks the enumerators that mean one value in every major, and so can be in a header.
+ * "label" marks the first name of each value: CTF would print aliases side by side.
+ */
 static json_t *view_enum(const char *type, json_t *enumerators)
 {
     for (size_t i = 0; i < json_array_size(enumerators); i++) {

@@ -1,7 +1,8 @@
 /*
  * Every process-wide mutex of the shim, so that a fork can take them all and hand the child a
- * consistent state. A thread that needs two takes them in the order of this list. None is ever
- * held across a call into cuDNN or the dynamic loader's dlopen and dlsym.
+ * consistent state. A thread that needs two takes them in the order of this list, and the
+ * descriptor table's after them. None is ever held across a call into cuDNN or the dynamic loader's
+ * dlopen and dlsym.
  */
 #ifndef SHIM_LOCKS_H
 #define SHIM_LOCKS_H

@@ -1,5 +1,9 @@
 #include "bind/library.h"
 
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+
 #include "base/locks.h"
 #include "bind/loader.h"
 #include "bind/news.h"
@@ -67,37 +71,50 @@ static void warn_unsupported(int major, const char *path)
               major);
 }
 
-/*
- * The main library of cuDNN 8 or 9 only forwards, to sub-libraries that it opens at its first call.
- * If it cannot, most functions return an error, but cudnnGetVersion aborts. So it is never asked.
+/* The main library of cuDNN 8 or 9 only forwards, to sub-libraries that it opens at its first call.
  */
-static void *version_function_of(const struct object *object)
+static bool only_forwards(const struct object *object)
 {
     const char *name = object_name(object);
-    bool forwards = dnn_major_in_name(name) >= 8 && !strstr(name, "libcudnn_") &&
-                    image_imports(&object->image, "dlopen");
-    return forwards ? NULL : symbol_find(&object->image, "cudnnGetVersion", NULL);
+    return dnn_major_in_name(name) >= 8 && !strstr(name, "libcudnn_") &&
+           image_imports(&object->image, "dlopen");
 }
 
 struct version_search {
     int major;
-    void *function;
+    char name[PATH_MAX];
 };
 
 /* Of the sub-libraries only one has cudnnGetVersion, and not all depend on that one. */
-static bool find_version_function(const struct object *object, void *data)
+static bool find_versioned_part(const struct object *object, void *data)
 {
     struct version_search *search = data;
-    if (object_is_cudnn(object) && dnn_major_in_name(object_name(object)) == search->major)
-        search->function = version_function_of(object);
-    return search->function;
+    return object_is_cudnn(object) && dnn_major_in_name(object_name(object)) == search->major &&
+           !only_forwards(object) && symbol_find(&object->image, "cudnnGetVersion", NULL) &&
+           snprintf(search->name, sizeof search->name, "%s", object->path) > 0;
 }
 
-static void refuse(struct library *library, int major)
+/*
+ * Without its sub-libraries, a main library returns an error from most functions, but aborts in
+ * cudnnGetVersion. So it is asked only once the one with that function is loaded, and until then
+ * this returns 0.
+ */
+__attribute__((noinline)) static size_t ask_version(const struct object *object, int major)
 {
-    library->refused = true;
-    shortcuts_expire();
-    warn_unsupported(major, library->path);
+    cudnnGetVersion_fn *own = symbol_find(&object->image, "cudnnGetVersion", NULL);
+    if (own && !only_forwards(object))
+        return own();
+    /* An object is listed while another thread is still loading it. Opening it waits for that. */
+    struct version_search search = {.major = major};
+    void *part = objects_each(find_versioned_part, &search)
+                     ? dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD)
+                     : NULL;
+    if (!part)
+        return 0;
+    cudnnGetVersion_fn *ask = own ? own : loader_find(part, "cudnnGetVersion", NULL);
+    size_t version = ask ? ask() : 0;
+    NEXT_FUNCTION(dlclose)(part);
+    return version;
 }
 
 void library_learn_version(struct library *library)
@@ -105,21 +122,21 @@ void library_learn_version(struct library *library)
     struct object object;
     if (!object_containing(library->start, &object))
         return;
-    struct version_search search = {dnn_major_in_name(object_name(&object)),
-                                    version_function_of(&object)};
-    if (search.major && !dnn_major_is_supported(search.major)) {
-        refuse(library, search.major);
-    } else if (search.function || objects_each(find_version_function, &search)) {
+    int major = dnn_major_in_name(object_name(&object));
+    size_t version = 0;
+    if (!major || dnn_major_is_supported(major)) {
         struct loader_state state = loader_enter();
-        size_t version = ((cudnnGetVersion_fn *)search.function)();
+        version = ask_version(&object, major);
         loader_leave(state);
-        if (dnn_major_is_supported(dnn_release_of(version).major))
-            library->version = (uint32_t)version;
-        else
-            refuse(library, dnn_release_of(version).major);
+    }
+    major = version ? dnn_release_of(version).major : major;
+    if (!dnn_major_is_supported(major)) {
+        library->refused = true;
+        shortcuts_expire();
+        warn_unsupported(major, library->path);
+    } else if (version) {
+        library->version = (uint32_t)version;
         news_count++;
-    } else if (!search.major) {
-        refuse(library, 0);
     }
 }
 

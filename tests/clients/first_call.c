@@ -1,9 +1,12 @@
-/* Its first call of cuDNN fails. It prints what a program could then learn of the failure. */
+/* First calls of cuDNN: ones that fail, with what can be learned of that, and ones that race. */
 #include <cudnn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "scenario.h"
+#include "shapes.h"
 
 static void tell(cudnnStatus_t status, char **arguments)
 {
@@ -32,4 +35,22 @@ static void handle(char **arguments)
     tell(cudnnCreate(&made), arguments);
 }
 
-SCENARIOS(SCENARIO(setter), SCENARIO(handle))
+static void *create_soon(void *turn)
+{
+    cudnnTensorDescriptor_t tensor;
+    usleep((useconds_t)(intptr_t)turn * 1000);
+    MUST(cudnnCreateTensorDescriptor(&tensor));
+    return NULL;
+}
+
+/* Some threads come while the first is still loading cuDNN's sub-libraries. */
+static void crowd(UNUSED char **arguments)
+{
+    pthread_t threads[64];
+    for (intptr_t i = 0; i < 64; i++)
+        MUST(pthread_create(&threads[i], NULL, create_soon, (void *)i));
+    for (int i = 0; i < 64; i++)
+        MUST(pthread_join(threads[i], NULL));
+}
+
+SCENARIOS(SCENARIO(setter), SCENARIO(handle), SCENARIO(crowd))

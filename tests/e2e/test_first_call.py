@@ -37,3 +37,11 @@ def test_a_main_library_without_its_parts(release, clients, record, tmp_path):
     assert traced.stdout == untraced.stdout
     assert traced.counts == {"cudnnSetTensor4dDescriptor": 1}
     assert traced.report["processes"][0]["cudnn_version"] is None
+
+
+@pytest.mark.parametrize("release", each_release(8, 9))
+def test_first_calls_from_many_threads(release, clients, record):
+    script = 'for _ in 1 2 3 4 5 6 7 8; do "$0" crowd || exit; done'
+    traced = record("sh", "-c", script, clients.real("first_call", release), env=release.env)
+    assert traced.counts == {"cudnnCreateTensorDescriptor": 8 * 64}
+    assert {process["cudnn_version"] for process in traced.report["processes"]} == {release.version}
