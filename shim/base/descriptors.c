@@ -16,10 +16,14 @@ _Static_assert(VALUE_START == WORD && sizeof(struct tensor_state) == (1 + TRACE_
                "as the words are counted");
 
 static const uint8_t words_of[] = {
-    [DESCRIPTOR_HANDLE] = WORDS_IN(handle),     [DESCRIPTOR_CONVOLUTION] = WORDS_IN(window),
-    [DESCRIPTOR_POOLING] = WORDS_IN(window),    [DESCRIPTOR_ACTIVATION] = WORDS_IN(activation),
-    [DESCRIPTOR_DROPOUT] = WORDS_IN(dropout),   [DESCRIPTOR_RNN] = WORDS_IN(rnn),
-    [DESCRIPTOR_RNN_DATA] = WORDS_IN(rnn_data), [DESCRIPTOR_BACKEND] = WORDS_IN(node),
+    [DESCRIPTOR_HANDLE] = 1,
+    [DESCRIPTOR_CONVOLUTION] = WORDS_IN(window),
+    [DESCRIPTOR_POOLING] = WORDS_IN(window),
+    [DESCRIPTOR_ACTIVATION] = WORDS_IN(activation),
+    [DESCRIPTOR_DROPOUT] = WORDS_IN(dropout),
+    [DESCRIPTOR_RNN] = WORDS_IN(rnn),
+    [DESCRIPTOR_RNN_DATA] = WORDS_IN(rnn_data),
+    [DESCRIPTOR_BACKEND] = 1,
 };
 
 struct slot {
