@@ -104,6 +104,18 @@ static void view_parameters(json_t *view, json_t *api, json_t *function)
     set_text(view, "arguments", arguments->str);
 }
 
+/* The steps of shim/call/quick.h have no `call` until cuDNN has returned. */
+static gboolean can_be_quick(json_t *view)
+{
+    size_t i;
+    json_t *statement;
+    json_array_foreach(json_object_get(view, "before"), i, statement) {
+        if (strstr(json_string_value(statement), "call"))
+            return FALSE;
+    }
+    return json_object_get(view, "returns_status") && !json_object_get(view, "class");
+}
+
 static json_t *view_function(json_t *api, const char *name, json_t *function, size_t index)
 {
     const char *returns = text_at(function, "returns");
@@ -120,10 +132,7 @@ static json_t *view_function(json_t *api, const char *name, json_t *function, si
                         : strcmp(returns, "const char *") == 0  ? "returns_text"
                                                                 : "returns_number",
                         json_true());
-    json_object_set_new(view, "quick",
-                        json_boolean(json_object_get(view, "returns_status") &&
-                                     !json_object_get(view, "class") &&
-                                     !json_array_size(json_object_get(view, "before"))));
+    json_object_set_new(view, "quick", json_boolean(can_be_quick(view)));
     view_parameters(view, api, function);
     return view;
 }

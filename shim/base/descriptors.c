@@ -173,13 +173,8 @@ static void remove_slot(struct table *table, size_t gap)
     WRITE_GUARDED(table->slots[gap].key, NULL);
 }
 
-/* Most often there is nothing to forget, as of the thousands that cuDNN fills in for an RNN. */
-void descriptor_forget(const void *key)
+__attribute__((noinline)) static void remove_key(struct shard *shard, const void *key)
 {
-    struct shard *shard = shard_of(key);
-    unsigned turn = seqlock_begin_reading(&shard->lock);
-    if (!find(shard, key) && !seqlock_was_written(&shard->lock, turn))
-        return;
     seqlock_take(&shard->lock);
     const struct slot *slot = find(shard, key);
     if (slot) {
@@ -188,6 +183,15 @@ void descriptor_forget(const void *key)
         shard->used--;
     }
     seqlock_release(&shard->lock);
+}
+
+/* Most often there is nothing to forget, as of the thousands that cuDNN fills in for an RNN. */
+void descriptor_forget(const void *key)
+{
+    struct shard *shard = shard_of(key);
+    unsigned turn = seqlock_begin_reading(&shard->lock);
+    if (find(shard, key) || seqlock_was_written(&shard->lock, turn))
+        remove_key(shard, key);
 }
 
 void descriptors_freeze(void)

@@ -1,11 +1,18 @@
 /*
  * The steps of a wrapper for the commonest call: bookkeeping that is only to be counted, and to
- * have its `after` statements run. Anything more sends it through the steps of call.h instead.
+ * have its statements run. Anything more sends it through the steps of call.h instead.
  */
 #ifndef SHIM_QUICK_H
 #define SHIM_QUICK_H
 
 #include "call/call.h"
+
+#define KEEPING_ERRNO(...)                                                                         \
+    do {                                                                                           \
+        int saved_errno = *this_thread.errno_address;                                              \
+        __VA_ARGS__;                                                                               \
+        *this_thread.errno_address = saved_errno;                                                  \
+    } while (0)
 
 /* Returns the real function, or null if the call needs more. */
 CALL_STEP void *quick_enter(enum dnn_function function)

@@ -75,6 +75,13 @@ static __thread size_t bytes;
 LOOP_PAIR(query, cudnnGetTensorSizeInBytes, shapes.x, &bytes)
 LOOP_PAIR(setter, cudnnSetTensorNdDescriptor, shapes.x, CUDNN_DATA_FLOAT, 4, dims, strides)
 
+static void setter_event(void)
+{
+    uint32_t recording = recording_id();
+    for (int i = 0; i < calls; i++)
+        lttng_ust_tracepoint(dnntrace, yardstick_setter, recording, dims, strides);
+}
+
 #ifdef PROVIDER_PATH
 #include "operations.h"
 #endif
@@ -88,6 +95,7 @@ static const struct loop {
     {"bare_query", bare_query},
     {"setter", setter},
     {"bare_setter", bare_setter},
+    {"setter_event", setter_event},
 #ifdef PROVIDER_PATH
     {"convolution", convolutions},
     {"plan", plans},

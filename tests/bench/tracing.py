@@ -42,9 +42,9 @@ def traced(folder, *command, options=(), env=None):
     return figures(recording.stdout)
 
 
-def repeated(*ways):
+def repeated(*ways, repeats=REPEATS):
     """Each way's rounds over several runs, in turns so that a change in load falls on all alike."""
-    turns = [[way() for way in ways] for _ in range(REPEATS)]
+    turns = [[way() for way in ways] for _ in range(repeats)]
     return [
         {name: [value for one in runs for value in one[name]] for name in runs[0]}
         for runs in zip(*turns)
@@ -112,7 +112,7 @@ def call_rows(folder):
         partial(plain, *command),
         partial(plain, *command, env={"LD_PRELOAD": SHIM}),
         partial(traced, folder, *command, "event"),
-        partial(traced, folder, *command, "event", options=ALL_CALLS),
+        partial(traced, folder, *command, "event", "setter_event", options=ALL_CALLS),
         partial(plain, program, 1, CALLS // 10, "setter", env=log),
     ]
     if shutil.which("uftrace"):
@@ -133,6 +133,7 @@ def call_rows(folder):
         "added to a setter with --calls all", added(every, "setter"), every["event"], 1.8
     )
     yield against_log(added(every, "setter"), by_log, 25)
+    yield in_events("an event with its fields alone", every["setter_event"], every["event"], None)
     if not uftrace:
         raise Unavailable("uftrace is not installed")
     yield in_events(
@@ -166,16 +167,19 @@ def torch_rows(folder):
     deps = Path(os.environ.get("DNNTRACE_DEPS", HERE.parents[1] / ".deps"))
     python = deps / "torch-pypi/bin/python"
     launcher = BUILD / "frameworks/torch-pypi/dnnsim"
-    if not (python.exists() and launcher.exists()):
+    if not (os.access(python, os.X_OK) and os.access(launcher, os.X_OK)):
         raise Unavailable("needs `tests/frameworks/run torch-pypi` first")
     command = [launcher, "--local", python, HERE / "torch_steps.py"]
     base, ours = repeated(
         partial(plain, *command, env=QUIET_DEVICE),
         partial(traced, folder, *command, env=QUIET_DEVICE),
+        repeats=4,
     )
-    for model in base:
-        untraced, with_shim = min(base[model]), min(ours[model])
-        detail = f"{with_shim / 1000:,.0f} µs against {untraced / 1000:,.0f}"
+    for model in ("LSTM", "ResNet-18"):
+        untraced, with_shim = (
+            median_ratio(way[model], way[f"{model}_reference"]) for way in (base, ours)
+        )
+        detail = f"untraced, it takes {median(base[model]) / 1000:,.0f} µs"
         yield Row(f"% added to PyTorch's {model} step", 100 * (with_shim / untraced - 1), 5, detail)
 
 
