@@ -258,7 +258,7 @@ def test_cut_gzip_gives_what_came_before(log):
         ("epoch 1\n", "is not a trace folder, a saved JSON report, or a cuDNN API log"),
         ("\n" + CONV[:500], "line 2: no record of the API log is whole"),
         (b"PK\3\4", "zip archive"),
-        (gzip.compress(b"x" * 99)[:12], "gzip data is cut off"),
+        (gzip.compress(b"x" * 99, mtime=0)[:12], "gzip data is cut off"),
         (b"\n" + b"x" * (17 << 20), "line 2: the line is longer than 16 MiB"),
         (CONV[:60] + "\ni! a: type=int; val=1;" * 70000, "more than 65,536 parameters"),
     ],
