@@ -17,9 +17,11 @@ static void add_process_caveats(GPtrArray *caveats, const struct run *run)
     }
     if (logged && logged == run->processes->len)
         ADD(caveats, "This comes from cuDNN's API log, which holds no durations and seldom says "
-                     "whether a call succeeded.");
+                     "whether a call succeeded. Its counts can include cuDNN's calls to itself.");
     else if (logged)
-        ADD(caveats, "Times leave out %s known only from cuDNN's API log, which holds none.",
+        ADD(caveats,
+            "Times leave out %s known only from cuDNN's API log, which holds none. "
+            "A log's counts can include cuDNN's calls to itself.",
             phrase_counted(logged, "process").text);
     if (mix)
         g_ptr_array_add(caveats, mix);

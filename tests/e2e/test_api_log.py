@@ -152,6 +152,7 @@ def test_no_duration_and_no_outcome_is_made_up(log):
     assert document["calls"][0]["failed"] is None
     assert document["processes"][0]["lifetime_ns"] is None
     assert len(document["caveats"]) == 1 and "holds no durations" in document["caveats"][0]
+    assert "counts can include cuDNN's calls to itself" in document["caveats"][0]
     assert not re.search(r"\d [nmu]?s\b|GPU time|crashed", words(dnntrace("report", path).stdout))
 
 

@@ -52,7 +52,14 @@ def test_trace_and_log_of_one_run_agree(record, clients, tmp_path, release):
     assert set(choices(known)) <= set(choices(logged["ops"]))
     assert len(logged["ops"]) == len(traced["ops"])
 
-    assert own_counts(logged) == own_counts(traced)
+    in_log, in_trace = own_counts(logged), own_counts(traced)
+    if release.version == "8.3.2":  # whose RNN backward passes log descriptors of their own
+        created, destroyed = (
+            in_log.pop(name) - in_trace.pop(name)
+            for name in ("cudnnCreateTensorDescriptor", "cudnnDestroyTensorDescriptor")
+        )
+        assert created == destroyed > 0
+    assert in_log == in_trace
     assert [p["pid"] for p in logged["processes"]] == [p["pid"] for p in traced["processes"]]
     assert logged["processes"][0]["cudnn_version"] == release.version
 
