@@ -58,7 +58,7 @@ def test_trace_and_log_of_one_run_agree(record, clients, tmp_path, release):
             in_log.pop(name) - in_trace.pop(name)
             for name in ("cudnnCreateTensorDescriptor", "cudnnDestroyTensorDescriptor")
         )
-        assert created == destroyed > 0
+        assert created == destroyed == 45
     assert in_log == in_trace
     assert [p["pid"] for p in logged["processes"]] == [p["pid"] for p in traced["processes"]]
     assert logged["processes"][0]["cudnn_version"] == release.version
